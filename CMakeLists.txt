@@ -1,0 +1,39 @@
+cmake_minimum_required(VERSION 3.22)
+project(mcsim VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Monte Carlo photon transport in voxel volumes, on OpenCL devices")
+
+option(MCSIM_TESTS "Build the tests" ON)
+option(MCSIM_WERROR "Treat compiler warnings as errors" OFF)
+set(MCSIM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+
+include(GNUInstallDirs)
+include(cmake/Layers.cmake)
+include(cmake/Embed.cmake)
+
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(HDF5 REQUIRED COMPONENTS C HL)
+find_package(nlohmann_json 3.10 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(OpenCL REQUIRED)
+
+# A layer uses only those before it.
+set(MCSIM_LAYERS base model input device engine analysis output jobs cli)
+foreach(layer IN LISTS MCSIM_LAYERS)
+  add_subdirectory(src/${layer})
+endforeach()
+
+if(MCSIM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,25 @@
+if(MCSIM_SANITIZE)
+  add_compile_options(-fsanitize=${MCSIM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${MCSIM_SANITIZE})
+endif()
+
+function(mcsim_compile_options target)
+  # Without contraction, what the host computes for a kernel is the same on every processor.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                                           -ffp-contract=off $<$<BOOL:${MCSIM_WERROR}>:-Werror>)
+endfunction()
+
+# mcsim_layer(NAME LIBRARIES...): the static library mcsim_NAME, from the sources of the current folder.
+function(mcsim_layer name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(mcsim_${name} STATIC ${sources})
+  target_include_directories(mcsim_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
+  target_link_libraries(mcsim_${name} PUBLIC ${ARGN})
+  mcsim_compile_options(mcsim_${name})
+endfunction()
+
+# Small libraries are linked statically where they can be, so that a copied binary runs on a cluster node.
+function(mcsim_find_small_library variable name)
+  find_library(${variable} NAMES lib${name}.a ${name} REQUIRED)
+endfunction()

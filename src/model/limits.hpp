@@ -1,0 +1,29 @@
+#pragma once
+// The sizes past which a scene is refused.
+
+#include <cstdint>
+
+namespace mcsim::limits {
+
+inline constexpr std::uint64_t photons = std::uint64_t{1} << 60;
+inline constexpr std::uint32_t voxels_per_axis = 65'536;
+/// With the layer that surrounds the grid: a photon's voxel is a signed 32-bit index.
+inline constexpr std::uint64_t padded_voxels = (std::uint64_t{1} << 31) - 1;
+inline constexpr std::uint32_t media = 1 << 24;
+inline constexpr std::uint32_t gates = 1 << 20;
+inline constexpr std::uint32_t sources = 65'535;
+inline constexpr std::uint32_t detectors = 65'535;
+inline constexpr std::uint32_t patterns = 4096;
+inline constexpr std::uint32_t wavelengths = 4096;
+inline constexpr std::uint32_t frequencies = 256;
+inline constexpr std::uint32_t rings = 65'536;
+inline constexpr std::uint32_t curve_bins = 65'536;
+/// mus x voxel size. Beyond it a free path nears the precision of a position.
+inline constexpr double scatterings_per_voxel = 1e5;
+/// mua x voxel size. Beyond it deposits near the floor of the tally.
+inline constexpr double absorption_per_voxel = 1e6;
+inline constexpr double refractive_index = 100;
+/// The least share of a source's light that must reach the tissue.
+inline constexpr double least_hit_share = 1e-4;
+
+}  // namespace mcsim::limits

@@ -1,0 +1,63 @@
+#pragma once
+// Single photons: those detected, and the points of trajectories.
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+namespace mcsim {
+
+/// Changes whenever the generator or the kernel's arithmetic does, and with it every tally_hash.
+inline constexpr int transport_version = 1;
+
+struct DetectedPhoton {
+    std::uint64_t number = 0;  ///< with `seed`, this fixes the photon's random stream
+    std::uint32_t seed = 0;
+    std::int32_t detector = 0;  ///< from 1; -1 for a detecting face
+    std::uint32_t source = 0;   ///< from 1
+    std::uint32_t pixel = 0;    ///< of a pattern, from 0
+    /// After entry, and times any gain from roulette: `weight` is this times exp(-sum of mua x path).
+    float launch_weight = 0;
+    float weight = 0;                  ///< at exit
+    float time = 0;                    ///< s
+    std::array<float, 3> position{};   ///< grid coordinates
+    std::array<float, 3> direction{};  ///< after refraction
+    std::uint32_t unused = 0;
+};
+
+/// What one detected photon did in one medium.
+struct MediumVisit {
+    float path = 0;  ///< in voxel lengths
+    std::uint32_t scatterings = 0;
+    float momentum = 0;  ///< the sum of 1 - cos(theta)
+};
+
+/// The detected photons that were kept, in order of photon number.
+struct PhotonRecords {
+    std::size_t media = 0;  ///< visits for each photon: labels 1 and up, or 1 for a volume without labels
+    std::vector<DetectedPhoton> photons;
+    std::vector<MediumVisit> visits;  ///< [photon][medium]
+};
+
+/// A photon's launch, scattering event or end.
+struct TrajectoryPoint {
+    std::uint32_t photon = 0;
+    std::array<float, 3> position{};  ///< grid coordinates
+    float weight = 0;
+    std::uint32_t source = 0;  ///< from 1
+};
+
+/// The 16 bytes that MCX's formats keep as a photon's seed.
+struct ReplaySeed {
+    std::uint64_t number = 0;
+    std::uint32_t seed = 0;
+    std::uint32_t check = 0;  ///< `replay_check` of the scene that ran
+};
+
+/// Tells a replay whether its scene and the kernel are those of the first run: the transport version in the
+/// top byte, and 24 bits of the scene's physics_fingerprint.
+inline std::uint32_t replay_check(std::uint64_t fingerprint) {
+    return static_cast<std::uint32_t>(transport_version) << 24 | (fingerprint & 0xffffff);
+}
+
+}  // namespace mcsim

@@ -1,0 +1,97 @@
+#include "model/scene.hpp"
+
+#include <algorithm>
+
+#include "base/digest.hpp"
+
+namespace mcsim {
+namespace {
+
+/// Values enter in single precision, as the kernel sees them, so that a trip through a file changes nothing.
+void add_numbers(Digest& digest, std::initializer_list<double> numbers) {
+    for (const double number : numbers) {
+        digest.add(std::isnan(number) ? NAN : static_cast<float>(number) + 0.0F);
+    }
+}
+
+template <class Numbers>
+void add_list(Digest& digest, const Numbers& numbers) {
+    digest.add_word(numbers.size());
+    for (const double number : numbers) {
+        add_numbers(digest, {number});
+    }
+}
+
+void add_light(Digest& digest, const Scene& scene) {
+    const Light& light = scene.light;
+    digest.add(light.type, light.pattern_count, light.pattern, scene.timed_void, scene.max_void_path);
+    add_list(digest, light.angle_table);
+    for (const Source& source : scene.active_sources()) {
+        add_list(digest, source.position);
+        add_list(digest, source.direction);
+        add_list(digest, source.param1);
+        add_list(digest, source.param2);
+        add_numbers(digest, {source.weight, source.focal_length, source.numerical_aperture});
+    }
+}
+
+}  // namespace
+
+Scene Scene::at_wavelength(std::size_t index) const {
+    Scene scene = *this;
+    if (!spectrum.empty()) {
+        scene.media = spectrum.at(index).media;
+        scene.spectrum.clear();
+    }
+    return scene;
+}
+
+std::vector<Source> Scene::active_sources() const {
+    if (light.selection > 0) {
+        return {light.sources.at(light.selection - 1)};
+    }
+    return light.sources;
+}
+
+std::uint32_t Scene::channels() const {
+    return light.selection < 0 && light.sources.size() > 1 ? light.sources.size() : light.pattern_count;
+}
+
+bool Scene::detects() const {
+    return recording.detect && (!detectors.empty() || std::ranges::count(boundaries.detecting, true) > 0);
+}
+
+Vec3 Scene::to_mm(const Vec3& position) const {
+    if (!frame) {
+        return position * voxel_mm;
+    }
+    const Vec3 indices = position - Vec3{0.5, 0.5, 0.5};
+    const auto row = [&](int axis) { return dot(xyz((*frame)[axis]), indices) + (*frame)[axis][3]; };
+    return {row(0), row(1), row(2)};
+}
+
+std::uint64_t physics_fingerprint(const Scene& scene) {
+    Digest digest;
+    const Volume& volume = *scene.volume;
+    digest.add(volume.size, volume.labels, volume.optics, volume.mix, scene.isotropic_after);
+    add_numbers(digest, {scene.voxel_mm, scene.roulette_weight});
+    add_list(digest, scene.phase_table);
+    for (std::size_t wavelength = 0; wavelength < scene.wavelengths(); ++wavelength) {
+        for (const Medium& medium : scene.spectrum.empty() ? scene.media : scene.spectrum[wavelength].media) {
+            add_numbers(digest, {medium.mua, medium.mus, medium.g, medium.n});
+        }
+    }
+    add_light(digest, scene);
+    const Boundaries& boundaries = scene.boundaries;
+    digest.add(boundaries.fresnel, boundaries.specular, boundaries.faces, boundaries.detecting);
+    for (const Detector& detector : scene.detectors) {
+        digest.add(detector.shape);
+        for (const Vec3& vector : {detector.position, detector.edge_u, detector.edge_v, detector.direction}) {
+            add_list(digest, vector);
+        }
+        add_numbers(digest, {detector.radius, detector.numerical_aperture});
+    }
+    return digest.value();
+}
+
+}  // namespace mcsim

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/optodes.hpp"
+#include "model/settings.hpp"
+#include "model/volume.hpp"
+
+namespace mcsim {
+
+inline constexpr double light_speed_mm_per_s = 299'792'458'000.0;
+
+/// mua and mus (plain, not reduced) in 1/mm; g the mean scattering cosine; n the refractive index.
+struct Medium {
+    double mua = 0, mus = 0, g = 1, n = 1;
+    std::string name;
+};
+
+/// The media at one wavelength of a sweep.
+struct Wavelength {
+    double nm = 0;
+    std::vector<Medium> media;
+};
+
+/// What a face of the box does; each value is its letter in MCX's BCFlags.
+enum class Face : char { follow = '_', fresnel = 'r', absorb = 'a', mirror = 'm', cyclic = 'c' };
+inline constexpr std::array<const char*, 6> face_names{"x-", "y-", "z-", "x+", "y+", "z+"};
+
+struct Boundaries {
+    bool fresnel = true;    ///< DoMismatch: at inner steps of n, zero voxels, and faces that `follow`
+    bool specular = false;  ///< DoSpecular: loss and refraction where light first enters
+    /// In the order of `face_names`.
+    std::array<Face, 6> faces{Face::follow, Face::follow, Face::follow,
+                              Face::follow, Face::follow, Face::follow};
+    std::array<bool, 6> detecting{};
+};
+
+/// The recording window, in seconds. Photons start at 0.
+struct TimeWindow {
+    double start = 0;
+    double step = 5e-9;
+    std::uint32_t gates = 1;
+
+    double end() const { return start + step * gates; }
+};
+
+/// Detected photons of an earlier run, to be run again. The scene's seed is that run's.
+struct Replay {
+    std::vector<std::uint64_t> numbers;  ///< rising
+};
+
+/// Rows of a 3 x 4 matrix that takes a voxel's whole indices (i, j, k, 1) to its centre in mm, as in NIfTI.
+using Frame = std::array<Vec4, 3>;
+
+/// One simulation, fully resolved. Copies are cheap: they share the volume.
+struct Scene {
+    std::shared_ptr<const Volume> volume;
+    double voxel_mm = 1;
+    std::optional<Frame> frame;  ///< from the volume's file; without it the corner is at (0, 0, 0) mm
+    std::vector<Medium> media;   ///< row 0 is the outside. In a sweep: the first wavelength's
+    std::vector<Wavelength> spectrum;  ///< empty unless wavelengths were given
+    std::vector<double> phase_table;   ///< MCX's InverseCDF, without the -1 and +1 at its ends
+    std::uint64_t isotropic_after = 0;  ///< --gscatter; 0: never
+    double roulette_weight = 0;         ///< MinEnergy; 0: no roulette
+
+    Light light;
+    bool timed_void = true;    ///< --voidtime: the clock runs on the way to the tissue
+    double max_void_path = 0;  ///< --maxvoidstep, in voxels; 0: no limit
+
+    std::vector<Detector> detectors;
+    ReflectanceRings rings;
+    Boundaries boundaries;
+    TimeWindow time;
+
+    std::uint64_t photons = 0;  ///< in a replay, as many as it has numbers
+    std::uint32_t seed = 1;
+    bool seed_from_clock = false;
+    std::shared_ptr<const Replay> replay;
+
+    Recording recording;
+    Output output;
+
+    std::size_t wavelengths() const { return spectrum.empty() ? 1 : spectrum.size(); }
+    /// This scene with the media of wavelength `index`, and no spectrum.
+    Scene at_wavelength(std::size_t index) const;
+
+    /// The sources that run, after Light::selection.
+    std::vector<Source> active_sources() const;
+    /// Results kept apart: one for each source or shared pattern, or else 1.
+    std::uint32_t channels() const;
+    /// Whether any detector or detecting face is at work.
+    bool detects() const;
+    /// Grid coordinates as mm in the volume's own frame.
+    Vec3 to_mm(const Vec3& position) const;
+};
+
+/// A fingerprint of all that decides where photons go and what they weigh, apart from the seed.
+std::uint64_t physics_fingerprint(const Scene& scene);
+
+}  // namespace mcsim

@@ -1,0 +1,67 @@
+#pragma once
+// What a run records, and how it is written. None of it changes a photon's path.
+
+#include <cstdint>
+#include <string>
+
+namespace mcsim {
+
+/// MCX's output types; each value is its letter. Those after `length` are sums over detected photons.
+enum class Quantity : char {
+    fluence_rate = 'x',
+    fluence = 'f',
+    energy = 'e',
+    length = 'l',
+    jacobian = 'j',
+    scatterings = 'p',
+    momentum = 'm',
+    modulated_path = 'r',
+    modulated_scatterings = 's',
+    timed_path = 't',
+    timed_scatterings = 'b',
+};
+
+inline bool is_sensitivity(Quantity quantity) {
+    return quantity != Quantity::fluence_rate && quantity != Quantity::fluence &&
+           quantity != Quantity::energy && quantity != Quantity::length;
+}
+
+/// The bits of MCX's SaveDataMask.
+enum Column : std::uint32_t {
+    column_detector = 1,
+    column_scatterings = 2,
+    column_path = 4,
+    column_momentum = 8,
+    column_position = 16,
+    column_direction = 32,
+    column_launch_weight = 64,
+};
+
+struct Recording {
+    bool volume = true;  ///< -S
+    bool errors = true;  ///< standard errors of the volume, where its size allows
+    Quantity quantity = Quantity::fluence_rate;
+    bool detect = true;                            ///< -d; off, detectors and detecting faces are idle
+    bool stop_when_full = false;                   ///< -d 3
+    std::uint64_t max_records = 1'000'000;         ///< -H
+    std::uint32_t curve_bins = 0;                  ///< of detectors' time curves; 0: the gates, or 100 if one
+    int sensitivity_detector = 0;                  ///< -Y: k only detector k, 0 summed, -1 apart (MCX's formats)
+    bool trajectories = false;                     ///< -D M
+    std::uint64_t max_trajectory_points = 10'000'000;  ///< --maxjumpdebug
+};
+
+enum class Format { h5, mc2, nii, hdr, tx3, ubj, jnii, bnii };
+enum class Codec { zlib, gzip, base64, lzma, lz4, lz4hc };
+
+struct Output {
+    std::string name = "default";  ///< the stem of every file name
+    std::string folder;            ///< empty: the working directory
+    Format format = Format::h5;
+    Codec codec = Codec::zlib;                              ///< of JData arrays
+    int normalise = 1;                                      ///< -U, for MCX's formats
+    bool reflectance = false;                               ///< -X, for MCX's formats
+    std::uint32_t columns = column_detector | column_path;  ///< -w
+    bool seeds = false;                                     ///< -q
+};
+
+}  // namespace mcsim

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <array>
+#include <cmath>
+
+namespace mcsim {
+
+using Vec3 = std::array<double, 3>;
+using Vec4 = std::array<double, 4>;
+
+inline Vec3 operator+(const Vec3& a, const Vec3& b) {
+    return {a[0] + b[0], a[1] + b[1], a[2] + b[2]};
+}
+inline Vec3 operator-(const Vec3& a, const Vec3& b) {
+    return {a[0] - b[0], a[1] - b[1], a[2] - b[2]};
+}
+inline Vec3 operator*(const Vec3& a, double factor) {
+    return {a[0] * factor, a[1] * factor, a[2] * factor};
+}
+inline double dot(const Vec3& a, const Vec3& b) {
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+inline Vec3 cross(const Vec3& a, const Vec3& b) {
+    return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
+inline double norm(const Vec3& a) {
+    return std::sqrt(dot(a, a));
+}
+/// The zero vector stays zero.
+inline Vec3 unit(const Vec3& a) {
+    const double length = norm(a);
+    return length > 0 ? Vec3{a[0] / length, a[1] / length, a[2] / length} : a;
+}
+inline Vec3 xyz(const Vec4& a) {
+    return {a[0], a[1], a[2]};
+}
+
+}  // namespace mcsim

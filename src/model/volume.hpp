@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+namespace mcsim {
+
+/// The optical properties of one voxel: mua and mus in 1/mm, anisotropy, refractive index.
+struct VoxelOptics {
+    float mua = 0, mus = 0, g = 0, n = 1;
+};
+
+/// A voxel that acts as label `other` with probability `share` / 32767, drawn anew at each entry.
+struct LabelMix {
+    std::uint16_t other = 0;
+    std::uint16_t share = 0;
+};
+
+/// The voxel grid. Voxel (i, j, k) fills [i, i+1) x [j, j+1) x [k, k+1); arrays run x-fastest.
+struct Volume {
+    std::array<std::uint32_t, 3> size{};
+    /// A row of Scene::media for each voxel; 0 is outside. Formats without labels have 1 everywhere inside.
+    std::vector<std::uint32_t> labels;
+    /// Empty, or each voxel's properties, which then replace those of its label.
+    std::vector<VoxelOptics> optics;
+    /// Empty, or a second label for each voxel.
+    std::vector<LabelMix> mix;
+    /// False for the formats without labels: detected photons then have no columns by medium.
+    bool labelled = true;
+
+    std::size_t voxels() const { return std::size_t{size[0]} * size[1] * size[2]; }
+    std::size_t index(std::size_t x, std::size_t y, std::size_t z) const {
+        return x + size[0] * (y + size[1] * z);
+    }
+
+    /// The label at any whole coordinates; 0 beyond the grid.
+    std::uint32_t label_at(std::int64_t x, std::int64_t y, std::int64_t z) const {
+        const bool inside = x >= 0 && y >= 0 && z >= 0 && x < size[0] && y < size[1] && z < size[2];
+        return inside ? labels[index(x, y, z)] : 0;
+    }
+
+    /// The axis that is one voxel thick if exactly one is, which makes the run two-dimensional; else -1.
+    int flat_axis() const {
+        if ((size[0] == 1) + (size[1] == 1) + (size[2] == 1) != 1) {
+            return -1;
+        }
+        return size[0] == 1 ? 0 : size[1] == 1 ? 1 : 2;
+    }
+};
+
+}  // namespace mcsim
