@@ -1,0 +1,58 @@
+#pragma once
+// From what the user gave to a valid Scene. docs/input.md describes the input.
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/array.hpp"
+#include "model/result.hpp"
+#include "model/scene.hpp"
+
+namespace mcsim {
+
+/// An input and all that changes it. Flags beat overlays, and overlays beat the input.
+struct InputRequest {
+    /// -f: a JSON or .inp file, inline JSON, "-" for standard input, or a result file with /input.
+    std::string input;
+    std::string bench;                  ///< a built-in case, in place of `input`
+    bool list_benchmarks = false;       ///< a bare --bench, which is the caller's to act on
+    std::vector<std::string> overlays;  ///< -j, in order
+    Json flags = Json::object();        ///< a last overlay, as {"Session": {"Photons": 1000}}
+    /// The flag that set each key of `flags`, for messages: "Session.Photons" -> "-n".
+    std::map<std::string, std::string> flag_names;
+    std::vector<std::string> notes;   ///< passed on as warnings
+    std::vector<std::string> shapes;  ///< -P, painted over the volume
+    bool z_fastest = false;           ///< -a: the order of a raw volume file
+    std::string root;                 ///< --root: in front of VolumeFile and of all outputs
+    std::int64_t repeat = 1;          ///< -r: above 0 it multiplies the photons
+    std::string replay_file;          ///< -E FILE
+    int replay_detector = 0;          ///< -Y
+    std::string origin;               ///< names the input in messages; by default its file
+    /// Where files are looked for after the working directory; by default beside the input.
+    std::filesystem::path base_folder;
+    /// In-memory arrays, which {"_ArrayRef_": "name"} puts wherever a JData array may stand.
+    /// A volume is indexed [x, y, z] or [x, y, z, component].
+    Arrays arrays;
+};
+
+/// The bits of MCX's DebugFlag.
+enum DebugFlag : int { debug_random = 1, debug_trajectories = 2, debug_progress = 4, debug_only_trajectories = 8 };
+
+struct LoadedScene {
+    Scene scene;
+    std::vector<std::string> warnings;
+    bool format_given = false;    ///< the input or a flag named the output format
+    bool quantity_given = false;  ///< the same for the output type
+    int debug_flags = 0;
+    /// The shapes that make the whole volume when OriginType is 1; null if it has another origin.
+    Json shape_list;
+};
+
+/// Reads and validates. Throws one InputError that lists every problem found.
+LoadedScene load_scene(const InputRequest& request);
+
+std::vector<std::string> builtin_names();
+
+}  // namespace mcsim
