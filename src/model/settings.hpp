@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string>
 
+#include "base/codec.hpp"
+
 namespace mcsim {
 
 /// MCX's output types; each value is its letter. Those after `length` are sums over detected photons.
@@ -51,7 +53,6 @@ struct Recording {
 };
 
 enum class Format { h5, mc2, nii, hdr, tx3, ubj, jnii, bnii };
-enum class Codec { zlib, gzip, base64, lzma, lz4, lz4hc };
 
 struct Output {
     std::string name = "default";  ///< the stem of every file name

@@ -1,0 +1,105 @@
+#include "base/hdf5.hpp"
+
+#include <functional>
+
+namespace mcsim::hdf5 {
+namespace {
+
+/// For a failed system call HDF5 lists descriptors and buffers; only the system's own words help a user.
+std::string plain_cause(const std::string& description) {
+    const std::string opening = "error message = '";
+    const std::size_t found = description.find(opening);
+    if (found == std::string::npos) {
+        return description;
+    }
+    const std::size_t begin = found + opening.size();
+    return description.substr(begin, description.find('\'', begin) - begin);
+}
+
+std::vector<std::string> read_strings(hid_t type, hid_t space, const std::function<herr_t(void*)>& read) {
+    const std::size_t count = check(H5Sget_simple_extent_npoints(space));
+    std::vector<std::string> strings;
+    if (H5Tget_class(type) != H5T_STRING || count == 0) {
+        return strings;
+    }
+    if (check(H5Tis_variable_str(type)) > 0) {
+        std::vector<char*> pointers(count);
+        check(read(static_cast<void*>(pointers.data())));
+        for (char* pointer : pointers) {
+            strings.emplace_back(pointer == nullptr ? "" : pointer);
+            H5free_memory(pointer);
+        }
+        return strings;
+    }
+    const std::size_t width = H5Tget_size(type);
+    std::string all(count * width, 0);
+    check(read(all.data()));
+    for (std::size_t i = 0; i < count; ++i) {
+        strings.emplace_back(all.substr(i * width, width).c_str());
+    }
+    return strings;
+}
+
+}  // namespace
+
+std::unique_lock<std::recursive_mutex> lock() {
+    static std::recursive_mutex mutex;
+    // HDF5 1.10 keeps the identifier of a file that it failed to close, and crashes on it at exit.
+    [[maybe_unused]] static const herr_t no_clean_up = H5dont_atexit();
+    std::unique_lock held(mutex);
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);  // a setting of each thread
+    return held;
+}
+
+void throw_last_error() {
+    std::string description = "HDF5 gave no cause";
+    const auto keep = [](unsigned /*depth*/, const H5E_error2_t* error, void* kept) -> herr_t {
+        if (error->desc != nullptr) {
+            *static_cast<std::string*>(kept) = error->desc;
+        }
+        return 0;
+    };
+    H5Ewalk2(H5E_DEFAULT, H5E_WALK_DOWNWARD, keep, &description);
+    throw Error(plain_cause(description));
+}
+
+Handle::~Handle() {
+    if (id_ >= 0) {
+        H5Idec_ref(id_);
+    }
+}
+
+Handle open_for_reading(const std::filesystem::path& file) {
+    return Handle(H5Fopen(file.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+}
+
+std::vector<std::size_t> shape_of(hid_t dataset) {
+    const Handle space(H5Dget_space(dataset));
+    std::vector<hsize_t> extent(check(H5Sget_simple_extent_ndims(space)));
+    check(H5Sget_simple_extent_dims(space, extent.data(), nullptr));
+    return {extent.begin(), extent.end()};
+}
+
+std::string read_text(hid_t location, const std::string& dataset) {
+    const Handle data(H5Dopen2(location, dataset.c_str(), H5P_DEFAULT));
+    const Handle type(H5Dget_type(data));
+    auto strings = read_strings(type, Handle(H5Dget_space(data)), [&](void* buffer) {
+        return H5Dread(data, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, buffer);
+    });
+    if (strings.size() != 1) {
+        throw Error(dataset + " is not one string");
+    }
+    return std::move(strings.front());
+}
+
+std::vector<std::string> read_text_attribute(hid_t object, const std::string& name) {
+    if (check(H5Aexists(object, name.c_str())) == 0) {
+        return {};
+    }
+    const Handle attribute(H5Aopen(object, name.c_str(), H5P_DEFAULT));
+    const Handle type(H5Aget_type(attribute));
+    return read_strings(type, Handle(H5Aget_space(attribute)),
+                        [&](void* buffer) { return H5Aread(attribute, type, buffer); });
+}
+
+}  // namespace mcsim::hdf5
