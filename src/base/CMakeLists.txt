@@ -1,11 +1,5 @@
-if(SKBUILD)
-  # Distributions do not build these archives for use inside a shared module.
-  find_library(MCSIM_LZMA lzma REQUIRED)
-  find_library(MCSIM_LZ4 lz4 REQUIRED)
-else()
-  mcsim_find_small_library(MCSIM_LZMA lzma)
-  mcsim_find_small_library(MCSIM_LZ4 lz4)
-endif()
+mcsim_find_small_library(MCSIM_LZMA lzma)
+mcsim_find_small_library(MCSIM_LZ4 lz4)
 
 mcsim_layer(base Threads::Threads ZLIB::ZLIB HDF5::HDF5 ${MCSIM_LZMA} ${MCSIM_LZ4})
 target_compile_definitions(mcsim_base PUBLIC MCSIM_VERSION="${PROJECT_VERSION}")

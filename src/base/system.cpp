@@ -45,6 +45,10 @@ int process_id() {
     return getpid();
 }
 
+bool process_exists(int id) {
+    return kill(id, 0) == 0 || errno == EPERM;
+}
+
 std::string host_name() {
     std::array<char, 256> name{};
     gethostname(name.data(), name.size() - 1);

@@ -17,6 +17,7 @@ std::uint64_t usable_memory();
 double processor_seconds();
 
 int process_id();
+bool process_exists(int id);
 std::string host_name();
 bool stderr_is_terminal();
 

@@ -1,0 +1,36 @@
+#pragma once
+// HDF5's shuffle and deflate filters, run outside the library so that every core can take part.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/array.hpp"
+
+namespace mcsim {
+
+/// An array cut into chunks that are each one run of its memory. The array must outlive this object.
+class Chunks {
+public:
+    explicit Chunks(const Array& array);
+
+    /// 0 for a scalar or an empty array, which HDF5 cannot store in chunks.
+    std::size_t count() const { return count_; }
+    const std::vector<std::size_t>& shape() const { return chunk_shape_; }
+    /// The indices of a chunk's first element.
+    std::vector<std::size_t> origin(std::size_t chunk) const;
+    /// A chunk as the filters leave it; empty if it is all zeros, and need not be stored.
+    std::string encode(std::size_t chunk) const;
+
+private:
+    std::string_view bytes_;
+    std::size_t element_size_ = 0;
+    std::vector<std::size_t> array_shape_;
+    std::vector<std::size_t> chunk_shape_;  ///< ones, then part of the cut axis, then whole axes
+    std::size_t cut_axis_ = 0;
+    std::size_t step_bytes_ = 0;  ///< from one index of the cut axis to the next
+    std::size_t cuts_ = 0;        ///< chunks along the cut axis
+    std::size_t count_ = 0;
+};
+
+}  // namespace mcsim

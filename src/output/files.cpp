@@ -1,0 +1,157 @@
+#include "output/files.hpp"
+
+#include <atomic>
+#include <cerrno>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <system_error>
+
+#include "base/errors.hpp"
+#include "base/system.hpp"
+#include "base/text.hpp"
+
+namespace mcsim {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view temporary_ending = ".tmp";
+
+/// /dev/stdout and its like lead to a regular file when the shell redirects them, and still must not be
+/// replaced.
+bool is_stream(const fs::path& file) {
+    const fs::path folder = file.parent_path();
+    std::error_code absent;
+    return fs::is_other(fs::status(file, absent)) || file == "/dev/stdout" || file == "/dev/stderr" ||
+           folder == "/dev/fd" || folder == "/proc/self/fd";
+}
+
+/// The file itself, or where it leads if it is a link, with its folder in place.
+fs::path prepared_target(const fs::path& file) {
+    fs::path target = fs::weakly_canonical(fs::absolute(file));
+    fs::create_directories(target.parent_path());
+    if (fs::is_directory(target)) {
+        throw std::system_error(std::make_error_code(std::errc::is_a_directory));
+    }
+    return target;
+}
+
+std::string temporary_prefix(const fs::path& target) {
+    constexpr std::size_t longest = 150;  // leaves room for the rest in a name of 255 bytes
+    return "." + target.filename().string().substr(0, longest) + "~";
+}
+
+/// ".NAME~HOST~PROCESS-SERIAL.tmp" beside the target, removed with the object.
+class Temporary {
+public:
+    explicit Temporary(const fs::path& target) {
+        static std::atomic<unsigned> serial = 0;
+        path_ = target.parent_path() / concat(temporary_prefix(target), host_name(), '~', process_id(), '-',
+                                              serial++, temporary_ending);
+    }
+    Temporary(const Temporary&) = delete;
+    Temporary& operator=(const Temporary&) = delete;
+    ~Temporary() {
+        std::error_code ignored;
+        fs::remove(path_, ignored);
+    }
+
+    const fs::path& path() const { return path_; }
+
+private:
+    fs::path path_;
+};
+
+/// Removes the target's temporaries whose writer is gone. Of a writer on another host, only age can tell.
+void remove_abandoned(const fs::path& target) {
+    const std::string prefix = temporary_prefix(target);
+    const std::string local_prefix = prefix + host_name() + '~';
+    const auto long_ago = fs::file_time_type::clock::now() - std::chrono::hours(1);
+    std::error_code ignored;
+    for (const auto& entry : fs::directory_iterator(target.parent_path(), ignored)) {
+        const std::string name = entry.path().filename().string();
+        if (!name.starts_with(prefix) || !name.ends_with(temporary_ending)) {
+            continue;
+        }
+        const bool writer_ended =
+            name.starts_with(local_prefix) && !process_exists(std::atoi(name.c_str() + local_prefix.size()));
+        if (writer_ended || entry.last_write_time(ignored) < long_ago) {
+            fs::remove(entry.path(), ignored);
+        }
+    }
+}
+
+/// The system's error number, or 0.
+int send(std::FILE* stream, const std::vector<std::string_view>& parts) {
+    for (const std::string_view part : parts) {
+        if (!part.empty() && std::fwrite(part.data(), 1, part.size(), stream) != part.size()) {
+            return errno;
+        }
+    }
+    return std::fflush(stream) == 0 ? 0 : errno;
+}
+
+int store(const fs::path& file, const std::vector<std::string_view>& parts) {
+    if (file == "/dev/stdout") {
+        return send(stdout, parts);  // opened anew, it would lose its place among the program's other lines
+    }
+    std::FILE* stream = std::fopen(file.c_str(), is_stream(file) ? "ab" : "wb");
+    if (stream == nullptr) {
+        return errno;
+    }
+    const int error = send(stream, parts);
+    return std::fclose(stream) == 0 || error != 0 ? error : errno;
+}
+
+void store_or_throw(const fs::path& file, const std::vector<std::string_view>& parts) {
+    if (const int error = store(file, parts); error != 0) {
+        throw std::system_error(error, std::generic_category());
+    }
+}
+
+}  // namespace
+
+void require_writable(const fs::path& file) {
+    if (is_stream(file)) {
+        return;
+    }
+    try {
+        store_or_throw(Temporary(prepared_target(file)).path(), {"a trial of the folder and of its disk"});
+    } catch (const std::system_error& error) {
+        throw InputError(
+            concat("cannot write ", file.string(), ": ", error.code().message(),
+                   "; choose another name, or a folder that you may write to and that has room"));
+    }
+}
+
+void write_atomically(const fs::path& file, const std::function<void(const fs::path& temporary)>& write,
+                      bool durable) {
+    try {
+        if (is_stream(file)) {
+            write(file);
+            return;
+        }
+        const fs::path target = prepared_target(file);
+        remove_abandoned(target);
+        const Temporary temporary(target);
+        write(temporary.path());
+        if (durable) {
+            sync_file(temporary.path());
+        }
+        fs::rename(temporary.path(), target);
+    } catch (const std::system_error& error) {
+        throw RunError(concat("cannot write ", file.string(), ": ", error.code().message()));
+    }
+}
+
+void write_parts(const fs::path& file, const std::vector<std::string_view>& parts) {
+    write_atomically(file, [&](const fs::path& temporary) { store_or_throw(temporary, parts); });
+}
+
+void write_text(const fs::path& file, std::string_view text) {
+    write_parts(file, {text});
+}
+
+}  // namespace mcsim
