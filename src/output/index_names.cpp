@@ -1,0 +1,30 @@
+#include "output/index_names.hpp"
+
+#include "base/text.hpp"
+
+namespace mcsim {
+namespace {
+
+std::string place_name(const Scene& scene, const std::string& axis, std::size_t place) {
+    if (axis == "wavelength" && place < scene.spectrum.size()) {
+        return concat(scene.spectrum[place].nm, " nm");
+    }
+    const std::string given =
+        axis == "source" && place < scene.light.sources.size() ? scene.light.sources[place].name
+        : axis == "detector" && place < scene.detectors.size() ? scene.detectors[place].name
+                                                               : "";
+    return given.empty() ? concat(axis, ' ', place + 1) : given;
+}
+
+}  // namespace
+
+std::string index_name(const Scene& scene, const Array& array, std::size_t leading, std::size_t index) {
+    std::string name;
+    for (std::size_t axis = leading; axis-- > 0; index /= array.shape[axis]) {
+        name = concat(place_name(scene, array.axes.at(axis), index % array.shape[axis]),
+                      name.empty() ? "" : ", ", name);
+    }
+    return name;
+}
+
+}  // namespace mcsim

@@ -1,0 +1,220 @@
+// The tables and plots of a run, and of `mcsim scale`.
+
+const { summary } = data;
+const percent = (share, error) => withError(share, error, 100);
+
+function runHeader() {
+    const { scene, view } = data;
+    const { energy, seconds } = summary;
+    const size = view.axes.map((axis) => axis.size).join(" × ");
+    const partial = summary.partial || data.attributes.partial;
+    return html(
+        "header", {},
+        html("h1", {}, data.name),
+        note(`Monte Carlo photon transport in ${size} voxels of ${number(scene.voxel_mm)} mm, from ` +
+            `${counted(scene.sources, scene.source_type + " source")}, in ${counted(scene.time.gates, "time gate")} ` +
+            `from ${timeSpan([0, scene.time.gates])}.`),
+        partial && html("p", { class: "warning", id: "partial" },
+            `This is a partial result, with ${count(summary.photons)} of ${count(summary.requested_photons)} photons. ` +
+            "It is normalised to those that ran."),
+        (summary.warnings ?? []).map((warning) => html("p", { class: "warning" }, warning)),
+        figures([
+            [count(summary.photons), "photons"],
+            energy && [`${number(100 * energy.absorbed)} %`, "absorbed" + atFirstWavelength()],
+            energy && [`${number(100 * energy.escaped)} %`, "escaped" + atFirstWavelength()],
+            summary.detected > 0 && [count(summary.detected), "photons detected"],
+            seconds?.transport > 0 && [duration(seconds.transport), "of transport"],
+        ]),
+    );
+}
+
+const atFirstWavelength = () => (summary.wavelengths?.length ? ` at ${summary.wavelengths[0].wavelength} nm` : "");
+
+function energyTable() {
+    const { energy, energy_error: errors = {} } = summary;
+    const fates = {
+        absorbed: "Absorbed", escaped: "Escaped", specular: "Reflected at entry", missed: "Missed the tissue",
+        expired: "Still under way at the end", roulette: "Removed by roulette (net)",
+    };
+    const faces = Object.entries(energy.faces ?? {}).filter(([, share]) => share > 0).map(([face, share]) => (
+        { name: html("span", { class: "part" }, `by face ${face}`), share, error: errors.faces?.[face] }));
+    const rows = Object.entries(fates).flatMap(([key, name]) => [
+        { name, share: energy[key] ?? 0, error: errors[key] }, ...(key === "escaped" ? faces : [])]);
+    const total = 100 * sum(Object.keys(fates).map((key) => energy[key] ?? 0));
+    return titled(
+        "Where the light went" + atFirstWavelength(),
+        table(rows.filter((row) => row.share), [
+            ["Fate", (row) => row.name],
+            ["Share (%)", (row) => percent(row.share, row.error)],
+            ["", (row) => meter(row.share)],
+        ]),
+        note(`The shares are tallied apart, and add up to ${total.toFixed(5)} %. ± is one standard error.`),
+    );
+}
+
+function mediaTable() {
+    const { media, media_count: all, per_voxel: perVoxel } = data.scene;
+    const absorbed = new Map((summary.media ?? []).map((medium) => [medium.label, medium]));
+    const property = (key) => (medium) => !perVoxel && number(medium[key]);
+    return titled(
+        "Media" + atFirstWavelength(),
+        table(media, [
+            ["Medium", (medium) => [swatch(cssColour(mediumColour(medium.label))), medium.name]],
+            ["μa (1/mm)", property("mua")], ["μs (1/mm)", property("mus")], ["g", property("g")], ["n", property("n")],
+            ["Absorbed (%)", ({ label: id }) => percent(absorbed.get(id)?.absorbed, absorbed.get(id)?.absorbed_error)],
+        ]),
+        note(perVoxel && "Optical properties are given voxel by voxel."),
+        note(all > media.length && `The first ${media.length} of ${count(all)} media.`),
+    );
+}
+
+function spectrumChart() {
+    const sweep = summary.wavelengths.toSorted((a, b) => a.wavelength - b.wavelength);
+    const curve = (name) => ({
+        name,
+        y: sweep.map((entry) => 100 * entry.energy[name]),
+        error: sweep.map((entry) => 100 * (entry.energy_error?.[name] ?? 0)),
+    });
+    return lineChart({
+        title: "Spectrum", xTitle: "Wavelength (nm)", yTitle: "Share of the light (%)",
+        x: sweep.map((entry) => entry.wavelength),
+        curves: ["absorbed", "reflected", "transmitted"].filter((name) => name in sweep[0].energy).map(curve),
+    });
+}
+
+const energySection = () => section(
+    "energy", "Energy balance",
+    columns(summary.energy && energyTable(), mediaTable(), summary.wavelengths?.length > 1 && spectrumChart()));
+
+/** The chart of an array along its last axis, if the run has that array. */
+function arrayChart(arrayPath, title, xTitle, quantity, { xFactor = 1, logarithmic = true } = {}) {
+    const plot = data.plots[arrayPath];
+    return plot && lineChart({
+        title, xTitle, logarithmic,
+        yTitle: plot.units === "1" ? quantity : `${quantity} (${prettyUnits(plot.units)})`,
+        x: plot.x.map((x) => x * xFactor),
+        curves: plot.curves,
+        remark: plot.count > plot.curves.length && `The first ${plot.curves.length} of ${count(plot.count)} curves.`,
+    });
+}
+
+function detectorName({ name, detector }) {
+    return name || (detector > 0 ? `detector ${detector}` : "detecting faces");
+}
+
+function detectorTables(detectors) {
+    const identity = [
+        ["Detector", detectorName],
+        ["Wavelength (nm)", (row) => row.wavelength], ["Source", (row) => row.source], ["Pattern", (row) => row.pattern],
+    ];
+    const pathIn = (medium) => (row) => row.partial_paths?.[medium.label - 1] && number(row.partial_paths[medium.label - 1]);
+    const paths = data.scene.media.map((medium) => [medium.name, pathIn(medium)]);
+    const mediaVisited = paths.filter(([, cell]) => detectors.some(cell));
+    return [
+        table(detectors, [
+            ...identity,
+            ["Distance (mm)", (row) => number(row.distance)],
+            ["Photons", (row) => count(row.photons)],
+            ["Effective", (row) => count(row.effective_photons)],
+            ["Signal", (row) => withError(row.signal, row.signal_error)],
+            ["Mean path (mm)", (row) => withError(row.mean_path, row.mean_path_error)],
+            ["Mean time (ps)", (row) => number((row.mean_time ?? NaN) * 1e12)],
+            ["DPF", (row) => number(row.dpf, 3)],
+        ]),
+        mediaVisited.length > 1 && titled("Mean path in each medium (mm)", table(detectors, [...identity, ...mediaVisited])),
+    ];
+}
+
+const detectorSection = () => summary.detectors?.length > 0 && section(
+    "detectors", "Detectors",
+    detectorTables(summary.detectors),
+    columns(
+        arrayChart("detectors/curve", "Time of flight", "Time (ns)", "Signal in each bin", { xFactor: 1e9 }),
+        arrayChart("detectors/amplitude", "Amplitude", "Frequency (MHz)", "Amplitude", { xFactor: 1e-6 }),
+        arrayChart("detectors/phase", "Phase", "Frequency (MHz)", "Lag", { xFactor: 1e-6, logarithmic: false }),
+    ),
+    note("Signal is the share of the light that reaches a detector. Effective photons are as many of equal weight as " +
+        "would give the same noise. DPF is the mean path over the distance. Bands are one standard error."),
+);
+
+function profileSection() {
+    const charts = present([
+        arrayChart("reflectance", "Reflectance", "Distance from the source (mm)", "Reflectance"),
+        arrayChart("dose/fluence_by_depth", "Dose along the beam", "Depth (mm)", "Fluence"),
+        arrayChart("dose/absorbed_by_depth", "Absorption along the beam", "Depth (mm)", "Absorbed"),
+    ]);
+    return charts.length > 0 && section("profiles", "Profiles", columns(charts));
+}
+
+function deviceSection() {
+    const devices = (summary.devices ?? []).map((device, i) => ({ ...device, colour: seriesColour(i) }));
+    const busy = devices.filter((device) => device.timeline?.length > 0);
+    const rows = busy.map(({ name, timeline, colour }) => ({ name, spans: timeline, colour }));
+    const start = extent(busy.map((device) => device.timeline[0][0]))[0];
+    const photons = sum(devices.map((device) => device.photons));
+    const phases = Object.entries(summary.seconds ?? {}).map(([phase, seconds]) => `${phase} ${duration(seconds)}`);
+    return devices.length > 0 && section(
+        "devices", "Devices",
+        table(devices, [
+            ["Device", (device) => [swatch(device.colour), device.name]],
+            ["Photons", (device) => count(device.photons)],
+            ["Share (%)", (device) => number((100 * device.photons) / photons, 3)],
+            ["Busy", (device) => duration(device.busy_seconds)],
+            ["Photons per ms", (device) => count(device.photons / device.busy_seconds / 1e3)],
+        ]),
+        rows.length > 0 && spanChart("When each device was busy", rows, "Time since the program started (s)", start),
+        note(phases.length > 0 && `Time taken: ${phases.join(", ")}.`),
+    );
+}
+
+function scaleSection() {
+    const { scale } = summary;
+    const isJoint = (run) => run.devices.length > 1;
+    const runName = (run) => isJoint(run)
+        ? `Devices ${run.devices.join(", ")} together`
+        : `Device ${run.devices[0]} alone: ${run.names?.[0] ?? ""}`;
+    const bar = (name, rate, colour) => ({ name: `${name} (${count(rate)})`, spans: [[0, rate]], colour });
+    const bars = scale.runs.map((run) => bar(runName(run), run.photons_per_ms, seriesColour(isJoint(run) ? 1 : 0)));
+    const alone = scale.runs.filter((run) => !isJoint(run));
+    if (alone.length > 1) {
+        bars.push(bar("Ideal: the sum of the devices alone", sum(alone.map((run) => run.photons_per_ms)), "#c3c8d0"));
+    }
+    return section(
+        "scale", "One device against several",
+        html("p", {}, scale.verdict),
+        figures([
+            [`${number(scale.speedup, 3)} ×`, "speed-up"],
+            [`${number(100 * scale.efficiency, 3)} %`, "efficiency"],
+            [count(scale.photons), "photons in each run"],
+            [scale.identical ? "identical" : "different", "tallies in all runs"],
+        ]),
+        spanChart("Transport speed", bars, "Photons per ms"),
+        table(scale.runs, [
+            ["Run", runName],
+            ["Transport", (run) => duration(run.transport_seconds)],
+            ["In all", (run) => duration(run.total_seconds)],
+            ["Speed-up", (run) => number(run.speedup, 3)],
+            ["Shares (%)", (run) => run.shares?.map((share) => number(100 * share, 3)).join(" : ")],
+            ["Tally hash", (run) => html("code", {}, run.tally_hash)],
+        ]),
+    );
+}
+
+function footer() {
+    const { version = data.version, command_line: command } = data.attributes ?? {};
+    const facts = [`mcsim ${version}`, summary.seed && `seed ${summary.seed}`,
+        summary.tally_hash && `tally hash ${summary.tally_hash}`];
+    return html("footer", {}, present(facts).join(" · "), command && html("div", {}, html("code", {}, command)));
+}
+
+document.title = `${data.name} – mcsim`;
+if (data.scene) {
+    const viewer = new Viewer();
+    document.body.append(...present([
+        runHeader(), viewer.element, energySection(), detectorSection(), profileSection(), deviceSection(),
+        summary.scale && scaleSection(), footer(),
+    ]));
+    viewer.load();
+} else {
+    document.body.append(html("h1", {}, data.name), scaleSection(), footer());
+}
