@@ -61,6 +61,19 @@ bool Scene::detects() const {
     return recording.detect && (!detectors.empty() || std::ranges::count(boundaries.detecting, true) > 0);
 }
 
+VoxelOptics Scene::optics_at(std::size_t voxel) const {
+    if (!volume->optics.empty()) {
+        return volume->optics[voxel];
+    }
+    const Medium& first = media[volume->labels[voxel]];
+    const Medium& second = volume->mix.empty() ? first : media[volume->mix[voxel].other];
+    const double share = volume->mix.empty() ? 0 : volume->mix[voxel].share / 32767.0;
+    const auto mean = [&](double Medium::*property) {
+        return static_cast<float>(first.*property + share * (second.*property - first.*property));
+    };
+    return {mean(&Medium::mua), mean(&Medium::mus), mean(&Medium::g), mean(&Medium::n)};
+}
+
 Vec3 Scene::to_mm(const Vec3& position) const {
     if (!frame) {
         return position * voxel_mm;

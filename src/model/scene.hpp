@@ -95,6 +95,8 @@ struct Scene {
     std::uint32_t channels() const;
     /// Whether any detector or detecting face is at work.
     bool detects() const;
+    /// The properties of the voxel at this index; for mixed labels, their mean.
+    VoxelOptics optics_at(std::size_t voxel) const;
     /// Grid coordinates as mm in the volume's own frame.
     Vec3 to_mm(const Vec3& position) const;
 };

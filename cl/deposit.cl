@@ -1,0 +1,113 @@
+// What a photon leaves in the voxels. A tally is a stack of sheets, each one padded volume:
+// [quantity][channel][gate] for the volume, [moment][channel][receiver][gate] for sensitivities.
+
+// Books `value` to the voxel at `index`, in the gate of the photon's time.
+FUNCTION void deposit(Run* run, const Photon* p, uint quantity, int index, float value) {
+    const SceneParams* scene = &run->world.scene;
+    if (run->pass != PASS_TALLY || !VOLUME || (SHEETS && p->time < scene->window_start)) {
+        return;
+    }
+    const uint gate = SHEETS ? bin_of(&run->world, p->time, scene->gates_per_time, scene->gates) : 0;
+    for (uint pattern = 0; pattern < patterns_of(&run->world); ++pattern) {
+        Index cell = (Index)p->slot_start + (uint)index;
+        if (SHEETS) {
+            const uint sheet = (quantity * scene->channels + channel_of(p, pattern)) * scene->gates + gate -
+                               run->launch.volume.first_sheet;
+            if (sheet >= run->launch.volume.sheets) {
+                continue;
+            }
+            cell += (Index)sheet * scene->sheet;
+        }
+        if (PATTERN_FACTORS) {
+            add_signed(run->volume, cell, value * pattern_factor(&run->world, p, pattern), dither_of(p->random));
+        } else {
+#if X_NO_CARRY
+            begin_addition(run->volume, cell, value, false, dither_of(p->random));
+#elif X_EAGER
+            add(run->volume, cell, value, dither_of(p->random));
+#else
+            carry(run->volume, run->deposit, false);
+            run->deposit = begin_addition(run->volume, cell, value, false, dither_of(p->random));
+#endif
+        }
+    }
+}
+
+FUNCTION float moment_factor(const World* world, Moment moment, float time) {
+    if (moment.factor == FACTOR_ONE || moment.factor == FACTOR_TIME) {
+        return moment.factor == FACTOR_ONE ? 1.0F : time;
+    }
+    const float frequency = world->scene.frequencies > 0 ? world->tables[world->scene.frequency_table] : 0.0F;
+    const Angle phase = angle_of_turns(frequency * time);
+    return moment.factor == FACTOR_COSINE ? phase.cosine : phase.sine;
+}
+
+// Looks up how this photon will end, from the pass before.
+FUNCTION void begin_sensitivity(Run* run) {
+    const SceneParams* scene = &run->world.scene;
+    const Hit hit = run->hits[run->row];
+    const uint gate = bin_of(&run->world, fmax(hit.time, scene->window_start), scene->gates_per_time, scene->gates);
+    run->sensitivity_sheet = hit.time < scene->window_start ? ~0U : hit.receiver * scene->gates + gate;
+    run->first_factor = hit.weight * moment_factor(&run->world, scene->first_moment, hit.time);
+    run->second_factor = hit.weight * moment_factor(&run->world, scene->second_moment, hit.time);
+}
+
+FUNCTION void deposit_moment(const Run* run, const Photon* p, uint which, uint measure, float factor) {
+    const SceneParams* scene = &run->world.scene;
+    const float scatterings = (float)run->in_voxel.scatterings;
+    const float amount = measure == MEASURE_PATH          ? run->in_voxel.path
+                         : measure == MEASURE_MOMENTUM    ? run->in_voxel.momentum
+                         : measure == MEASURE_SCATTERINGS ? scatterings
+                                                          : scatterings * p->optics.free_path * (1 / LN2);
+    for (uint pattern = 0; measure != MEASURE_NONE && pattern < patterns_of(&run->world); ++pattern) {
+        const uint sheet = (which * scene->channels + channel_of(p, pattern)) * scene->receivers * scene->gates +
+                           run->sensitivity_sheet - run->launch.sensitivity.first_sheet;
+        if (sheet < run->launch.sensitivity.sheets) {
+            add_signed(run->sensitivity, (Index)sheet * scene->sheet + (uint)p->index,
+                       amount * factor * pattern_factor(&run->world, p, pattern), dither_of(p->random));
+        }
+    }
+}
+
+// The later passes' part of leaving a voxel.
+FUNCTION void close_voxel(Run* run, const Photon* p) {
+    run->in_voxel.path = p->path;
+    if (run->pass == PASS_SENSITIVITY && run->sensitivity_sheet != ~0U) {
+        deposit_moment(run, p, 0, run->world.scene.first_moment.measure, run->first_factor);
+        deposit_moment(run, p, 1, run->world.scene.second_moment.measure, run->second_factor);
+    }
+    run->in_medium.path += run->in_voxel.path;
+    run->in_medium.scatterings += run->in_voxel.scatterings;
+    run->in_medium.momentum += run->in_voxel.momentum;
+    run->in_voxel.scatterings = 0;
+    run->in_voxel.momentum = 0.0F;
+}
+
+FUNCTION GLOBAL Visit* visits_of(const Run* run) {
+    return run->visits + (size_t)run->row * run->world.scene.path_columns;
+}
+
+// Adds what the photon did since it last changed its medium to its record.
+FUNCTION void close_medium(Run* run, const Photon* p) {
+    if (run->pass == PASS_DETAIL) {
+        GLOBAL Visit* visit = visits_of(run) + (p->label - 1);
+        visit->path += run->in_medium.path;
+        visit->scatterings += run->in_medium.scatterings;
+        visit->momentum += run->in_medium.momentum;
+        const Visit none = {0.0F, 0, 0.0F};
+        run->in_medium = none;
+    }
+}
+
+FUNCTION void trace_point(Run* run, const Photon* p) {
+    if (run->pass != PASS_TRACE) {
+        return;
+    }
+    const uint place = run->launch.writes_points ? run->point_offsets[run->row] + run->point_count : 0;
+    if (run->launch.writes_points && place < run->point_offsets[run->row + 1]) {
+        const Point point = {grid_position(&run->world, p->index, p->offset),
+                             p->weight * decay(p->optics.mua * p->path), p->source};
+        run->points[place] = point;
+    }
+    ++run->point_count;
+}

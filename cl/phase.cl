@@ -1,0 +1,27 @@
+// Scattering angles, and turning a direction by them.
+
+// The cosine of a Henyey-Greenstein scattering angle, for s uniform in (-1, 1). This form of the inverse
+// distribution does not divide by g, and holds from g = -1 through 0 to 1.
+FUNCTION float henyey_greenstein(float g, float s) {
+    const float t = (s + g) * reciprocal(fma(g, s, 1.0F));
+    return fma(0.5F * g, fma(-t, t, 1.0F), t);
+}
+
+// The direction at `polar` from d. A Householder reflection carries the nearer pole of z to d, so no
+// direction is special. An error in |d|^2 is multiplied by k^2, whose mean is below 1: it does not build up.
+FUNCTION Vector turned(Vector d, Angle polar, Angle azimuth) {
+    const float u = polar.sine * azimuth.cosine;
+    const float v = polar.sine * azimuth.sine;
+    const float sideways = fma(d.x, u, d.y * v);
+    const float k = fma(sideways, reciprocal(1.0F + fabs(d.z)), polar.cosine);
+    const float signed_sideways = as_float(as_uint(sideways) ^ (as_uint(d.z) & 0x80000000U));
+    return vector(fma(k, d.x, -u), fma(k, d.y, -v), fma(polar.cosine, d.z, signed_sideways));
+}
+
+// In two dimensions: d turned within the plane normal to `flat_axis`, to the side that `bits` picks.
+FUNCTION Vector turned_in_plane(Vector d, Angle polar, uint bits, int flat_axis) {
+    const Vector side = flat_axis == 0   ? vector(0.0F, -d.z, d.y)
+                        : flat_axis == 1 ? vector(d.z, 0.0F, -d.x)
+                                         : vector(-d.y, d.x, 0.0F);
+    return normalised(along(scaled(d, polar.cosine), (int)bits < 0 ? -polar.sine : polar.sine, side));
+}

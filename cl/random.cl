@@ -1,0 +1,61 @@
+// A photon's random stream: its number and the seed, mixed by SplitMix64 (Steele, Lea and Flood), start the
+// multiply-with-carry generator MWC64X (Thomas), whose period is about 2^63.
+
+FUNCTION ulong mix_bits(ulong bits) {
+    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9UL;
+    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebUL;
+    return bits ^ (bits >> 31);
+}
+
+// `mixed_seed` is mix_bits of the user's seed, so that neighbouring seeds share no photon.
+FUNCTION Random random_stream(ulong mixed_seed, ulong number) {
+    const ulong bits = mix_bits(mixed_seed + number * 0x9e3779b97f4a7c15UL);
+    // A carry from 1 to 2^31 avoids the generator's two fixed points.
+    const Random random = {(uint)bits, (uint)(bits >> 33) + 1};
+    return random;
+}
+
+FUNCTION uint random_bits(Random* random) {
+    const uint bits = random->value ^ random->carry;
+    const ulong next = (ulong)random->value * 4294883355U + random->carry;
+    random->value = (uint)next;
+    random->carry = (uint)(next >> 32);
+    return bits;
+}
+
+// Rounding 32 bits to a float may give 2^32, so the scale is one step short of 2^-32.
+FUNCTION float fraction_of_bits(uint bits) {
+    return (float)bits * 0x1.fffffep-33F;
+}
+
+// In [0, 1).
+FUNCTION float uniform(Random* random) {
+    return fraction_of_bits(random_bits(random));
+}
+
+// In (-1, 1).
+FUNCTION float uniform_signed(Random* random) {
+    return (float)(int)random_bits(random) * 0x1.fffffep-32F;
+}
+
+FUNCTION uint uniform_below(Random* random, uint count) {
+    return (uint)(((ulong)random_bits(random) * count) >> 32);
+}
+
+// -log2 of a uniform number: exponential with mean 1 / ln 2, up to 33.
+FUNCTION float exponential2(Random* random) {
+    return fabs(quick_logarithm2(fma((float)random_bits(random), 0x1p-32F, 0x1p-33F)));
+}
+
+// sqrt(-2 ln u): the radius of a pair of standard normal numbers.
+FUNCTION float normal_radius(Random* random) {
+    return root(exponential2(random) * (2 * LN2));
+}
+
+// A draw from evenly spaced nodes of an inverse distribution function, linear between them.
+FUNCTION float interpolated(Random* random, const GLOBAL float* nodes, uint count) {
+    const ulong place = (ulong)random_bits(random) * (count - 1);
+    const uint node = (uint)(place >> 32);
+    const float next = nodes[count > 1 ? node + 1 : node];
+    return fma(fraction_of_bits((uint)place), next - nodes[node], nodes[node]);
+}

@@ -1,0 +1,181 @@
+// The transport loop and its kernels. Work-items are persistent: each runs photon after photon.
+
+// The photon's last stretch is cut where the window ends. How far past that it had scattered depends on the
+// schedule, so its dither is drawn afresh.
+FUNCTION void expire(Run* run, Photon* p) {
+    const float limit = run->world.scene.time_limit;
+    const float path = fmax(limit - p->time, 0.0F) * reciprocal(p->optics.n);
+    if (run->pass == PASS_TRACE) {
+        p->offset = along(p->offset, path - p->path, p->direction);
+    }
+    p->random = random_stream(~run->world.scene.seed, p->number);
+    p->path = path;
+    p->time = limit;
+    absorb(run, p);
+}
+
+FUNCTION void end_photon(Run* run, Photon* p) {
+    uint fate = COUNT_ROULETTE_LOSS;
+    bool detected = false;
+    if (p->state == EXPIRING) {
+        expire(run, p);
+        fate = COUNT_EXPIRED;
+    } else if (p->state == AT_BOUNDARY) {
+        const uint face = crossed_face(&run->world, p);
+        const bool from_box = label_of(&run->world, p->index) != 0;
+        detected = observe_escape(run, p, face, from_box);
+        fate = (from_box ? COUNT_FACE : COUNT_VOID) + face;
+    }
+    count(run, p, fate, p->weight);
+    count(run, p, COUNT_ABSORBED, p->absorbed);
+    trace_point(run, p);
+    if (run->pass == PASS_TRACE && !run->launch.writes_points) {
+        run->point_offsets[run->row] = run->point_count;
+    } else if ((run->pass == PASS_DETAIL || run->pass == PASS_SENSITIVITY) && !detected) {
+        atomic_inc(&run->status->strays);
+    }
+    p->state = IDLE;
+}
+
+// Does whatever the photon waits for. False once there is no photon left to start.
+FUNCTION bool serve(Run* run, Photon* p, bool tickets_left) {
+    const bool walking = p->state == WILL_SCATTER || p->state == WILL_CROSS;
+    // A photon that stays long in one voxel would otherwise expire only on leaving it, with the same result.
+    if (walking && is_late(run, p)) {
+        p->state = EXPIRING;
+    }
+    if (p->state > AT_BOUNDARY || (p->state == AT_BOUNDARY && meet_boundary(run, p))) {
+        end_photon(run, p);
+    }
+    if (p->state == IDLE && (tickets_left || p->queued > 0)) {
+        if (!next_photon(run, p)) {
+            return false;
+        }
+        launch_photon(run, p);
+    }
+    return tickets_left;
+}
+
+// On a GPU neighbouring work-items share instructions, so all take the same kind of step at once, and those
+// that need another kind sit it out.
+FUNCTION void walk(Run* run, Photon* p) {
+#if LOCKSTEP
+    for (uint round = run->launch.rounds; round > 0; --round) {
+        _Pragma("nounroll") for (uint step = run->launch.scatter_steps; step > 0; --step) {
+            if (p->state == WILL_SCATTER) {
+                scatter(run, p);
+            }
+        }
+        _Pragma("nounroll") for (uint step = run->launch.crossing_steps; step > 0; --step) {
+            if (p->state == WILL_CROSS) {
+                cross_face(run, p);
+            }
+        }
+    }
+#else
+    for (uint step = run->launch.rounds; step > 0; --step) {
+        if (p->state == WILL_SCATTER) {
+            scatter(run, p);
+        } else if (p->state == WILL_CROSS) {
+            cross_face(run, p);
+        } else {
+            break;
+        }
+    }
+#endif
+}
+
+// Runs until the tickets or the budget are spent. Returns with a live photon only in the first pass.
+FUNCTION void transport(Run* run, Photon* p, __local uint* group_done) {
+    const bool first_pass = run->pass == PASS_TALLY;
+    bool tickets_left = true;
+    uint samples = 0;
+    uint scattering = 0;
+    uint waiting = 0;
+    while (!first_pass || run->budget > 0) {
+        --run->budget;
+        tickets_left = serve(run, p, tickets_left);
+        // The first to find the end tells its work-group, so that all stop together.
+        if (first_pass && !run->launch.finish && (!tickets_left || run->budget % 8 == 0) &&
+            atomic_or(group_done, tickets_left ? 0U : 1U) != 0) {
+            break;
+        }
+        if (!tickets_left && p->state == IDLE && p->queued == 0) {
+            break;
+        }
+        walk(run, p);
+        samples += 1;
+        scattering += p->state == WILL_SCATTER ? 1 : 0;
+        waiting += p->state >= AT_BOUNDARY ? 1 : 0;
+    }
+    carry(run->volume, run->deposit, false);
+    if (first_pass && get_group_id(0) == 0) {
+        atomic_add(&run->status->samples, samples);
+        atomic_add(&run->status->sampled_scattering, scattering);
+        atomic_add(&run->status->sampled_waiting, waiting);
+    }
+}
+
+// Every kernel takes the same arguments; a buffer that the scene does not need is null.
+#define TRANSPORT_KERNEL(name, which_pass)                                                                    \
+    __kernel void name(const SceneParams scene, const LaunchParams launch, const GLOBAL CODE* restrict grid,  \
+                       const GLOBAL Optics* restrict media, const GLOBAL Optics* restrict voxel_optics,       \
+                       const GLOBAL uint* restrict voxel_mix, const GLOBAL SourceParams* restrict sources,    \
+                       const GLOBAL DetectorParams* restrict detectors, const GLOBAL float* restrict tables,  \
+                       const GLOBAL ulong* restrict replay, GLOBAL Status* status, GLOBAL Photon* suspended,  \
+                       GLOBAL uint* volume, GLOBAL uint* counters, GLOBAL uint* sensitivity,                  \
+                       GLOBAL ulong* numbers, GLOBAL Hit* hits, GLOBAL Visit* visits,                         \
+                       GLOBAL uint* point_offsets, GLOBAL Point* points) {                                    \
+        Run run = {which_pass,                                                                                \
+                   {scene, grid, media, voxel_optics, voxel_mix, sources, detectors, tables, replay},         \
+                   launch,                                                                                    \
+                   status,                                                                                    \
+                   {volume, (Index)launch.volume.plane, status},                                              \
+                   {counters, (Index)scene.counters * COUNTER_BATCHES, status},                               \
+                   {sensitivity, (Index)launch.sensitivity.plane, status},                                    \
+                   numbers,                                                                                   \
+                   hits,                                                                                      \
+                   visits,                                                                                    \
+                   point_offsets,                                                                             \
+                   points,                                                                                    \
+                   launch.budget};                                                                            \
+        __local uint group_done; \
+        run_pass(&run, suspended + get_global_id(0), &group_done);                                                         \
+    }
+
+// The first pass takes up the photons that its last launch left, so no launch ends on an idle device.
+FUNCTION void run_pass(Run* run, GLOBAL Photon* suspended, __local uint* group_done) {
+    Photon p = {{0.0F, 0.0F, 0.0F, 0.0F}};
+    if (run->pass != PASS_TALLY) {
+        transport(run, &p, group_done);
+        return;
+    }
+    if (get_local_id(0) == 0) {
+        *group_done = 0;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    p = *suspended;
+    // Constants need no registers.
+    p.source = MANY_SOURCES ? p.source : 0;
+    p.pixel = PATTERN_FACTORS ? p.pixel : 0;
+    p.scatterings = ISOTROPIC_LATER ? p.scatterings : 0;
+    p.slot_start = (Index)p.slot_start;
+    if (!DETECTS || atomic_or(&run->status->hits, 0U) <= run->launch.hit_limit) {
+        transport(run, &p, group_done);
+    }
+    *suspended = p;
+    if (p.state != IDLE || p.queued > 0) {
+        atomic_inc(&run->status->suspended);
+    }
+}
+
+TRANSPORT_KERNEL(tally_photons, PASS_TALLY)
+#if DETECTS
+TRANSPORT_KERNEL(detail_photons, PASS_DETAIL)
+#endif
+#if SENSITIVITIES
+TRANSPORT_KERNEL(sense_photons, PASS_SENSITIVITY)
+#endif
+#if TRAJECTORIES
+TRANSPORT_KERNEL(trace_photons, PASS_TRACE)
+#endif

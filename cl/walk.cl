@@ -1,0 +1,163 @@
+// The two steps of the random walk: scattering within a voxel, and crossing into the next.
+// Free paths are exponential in mus alone, and the weight falls continuously as exp(-mua x path).
+
+// Decides which step comes next. If it is a scattering event, the photon moves there.
+FUNCTION void look_ahead(Photon* p) {
+    const Vector ahead = along(p->offset, p->flight, p->direction);
+    const bool scatters = within_voxel(ahead);
+    p->state = scatters ? WILL_SCATTER : WILL_CROSS;
+    if (scatters) {
+        p->offset = ahead;
+        p->path += p->flight;
+    }
+}
+
+// Past its `isotropic_after`-th event a photon sees only the reduced scattering coefficient.
+FUNCTION Optics reduced(Optics optics) {
+    optics.free_path = fmin(optics.free_path * reciprocal(fmax(1.0F - optics.g, 1e-20F)), CLEAR_FREE_PATH);
+    optics.g = 0.0F;
+    return optics;
+}
+
+FUNCTION bool is_late(const Run* run, const Photon* p) {
+    return !(fma(p->path, p->optics.n, p->time) < run->world.scene.time_limit);
+}
+
+FUNCTION void scatter(Run* run, Photon* p) {
+    const SceneParams* scene = &run->world.scene;
+    if (run->pass == PASS_TRACE && is_late(run, p)) {
+        p->state = EXPIRING;
+        return;
+    }
+    trace_point(run, p);
+    const bool tabulated = PHASE_TABLE && !(ISOTROPIC_LATER && p->scatterings == scene->isotropic_after);
+    const Angle polar =
+        angle_of_cosine(tabulated ? interpolated(&p->random, run->world.tables + scene->phase_table, scene->phases)
+                                  : henyey_greenstein(p->optics.g, uniform_signed(&p->random)));
+    const uint azimuth = random_bits(&p->random);
+    p->direction = FLAT ? turned_in_plane(p->direction, polar, azimuth, scene->flat_axis)
+                        : turned(p->direction, polar, quick_angle_of_bits(azimuth));
+    if (ISOTROPIC_LATER && p->scatterings < scene->isotropic_after && ++p->scatterings == scene->isotropic_after) {
+        p->optics = reduced(p->optics);
+    }
+    p->flight = exponential2(&p->random) * p->optics.free_path;
+    run->in_voxel.scatterings += 1;
+    run->in_voxel.momentum += 1.0F - polar.cosine;
+    look_ahead(p);
+}
+
+// The label that a photon meets in a voxel of tissue.
+FUNCTION uint drawn_label(const World* world, Photon* p, uint label) {
+    if (!MIXED_LABELS) {
+        return label;
+    }
+    const uint mix = world->voxel_mix[p->index];
+    return uniform_below(&p->random, 32767) < mix >> 16 ? mix & 0xffff : label;
+}
+
+FUNCTION Optics optics_of(const World* world, const Photon* p, uint label) {
+    const Optics optics = VOXEL_OPTICS ? world->voxel_optics[p->index] : world->media[label];
+    return ISOTROPIC_LATER && p->scatterings == world->scene.isotropic_after ? reduced(optics) : optics;
+}
+
+// What is left of the free path carries over in units of the mean. It stays above zero, so that no photon
+// scatters in a clear medium.
+FUNCTION void enter_medium(Run* run, Photon* p, uint label, Optics optics) {
+    if (label != p->label) {
+        close_medium(run, p);
+    }
+    p->flight = fmax(p->flight * reciprocal(p->optics.free_path), 1e-9F) * optics.free_path;
+    p->optics = optics;
+    p->label = label;
+}
+
+// Books the photon's path in its voxel as weighted length, w (1 - exp(-mua L)) / mua. A series serves where
+// mua L is small, so mua = 0 is no special case.
+FUNCTION void absorb(Run* run, Photon* p) {
+    const float x = p->optics.mua * p->path;
+    const float plain_length = p->weight * p->path;
+    const float high = fma(x, fma(x, -1.0F / 720, 1.0F / 120), -1.0F / 24);
+    float weighted_length = plain_length * fma(x, fma(x, fma(x, high, 1.0F / 6), -0.5F), 1.0F);
+    float weight = fma(-p->optics.mua, weighted_length, p->weight);
+    if (x > 0.3F) {
+        const float kept = decay(x);
+        weighted_length = p->weight * (1.0F - kept) * reciprocal(p->optics.mua);
+        weight = p->weight * kept;
+    }
+    deposit(run, p, 0, p->index, weighted_length);
+    if (LENGTH_SHEETS) {
+        deposit(run, p, 1, p->index, plain_length);
+    }
+    if (MIXED_LABELS) {
+        deposit(run, p, 1 + LENGTH_SHEETS, p->index, weighted_length * p->optics.mua);
+    }
+    close_voxel(run, p);
+    p->absorbed = fma(p->optics.mua, weighted_length, p->absorbed);
+    p->weight = weight;
+    p->path = 0.0F;
+}
+
+// One faint photon in ten goes on with ten times the weight.
+FUNCTION bool survives_roulette(Run* run, Photon* p) {
+    if (!ROULETTE || p->weight >= run->world.scene.roulette_weight) {
+        return true;
+    }
+    if (uniform_below(&p->random, 10) != 0) {
+        return false;
+    }
+    count(run, p, COUNT_ROULETTE_GAIN, 9.0F * p->weight);
+    p->weight *= 10.0F;
+    run->launch_weight *= 10.0F;
+    return true;
+}
+
+// Takes the photon into a voxel that may hold another medium. False if that needs a service.
+FUNCTION bool passes_freely(Run* run, Photon* p, uint code) {
+    if (code == 0 || code >= run->world.scene.labels || MIXED_LABELS) {
+        return false;
+    }
+    const Optics optics = optics_of(&run->world, p, code);
+    if (optics.n != p->optics.n && run->world.scene.fresnel) {
+        return false;
+    }
+    enter_medium(run, p, code, optics);
+    return true;
+}
+
+FUNCTION void cross_face(Run* run, Photon* p) {
+    const SceneParams* scene = &run->world.scene;
+    const Crossing crossing = next_crossing(p->offset, p->direction);
+    const int step = crossing.axis == 0   ? (p->direction.x < 0.0F ? -1 : 1)
+                     : crossing.axis == 1 ? (p->direction.y < 0.0F ? -scene->stride_y : scene->stride_y)
+                                          : (p->direction.z < 0.0F ? -scene->stride_z : scene->stride_z);
+    // Read early: the deposit's arithmetic covers the wait.
+    uint code = p->label;
+    if (--p->clearance < 0) {
+        code = run->world.grid[p->index + step];
+#if !X_NO_CLEARANCE
+        p->clearance = (int)code - (int)scene->first_interior + 1;
+#endif
+        code = code < scene->first_interior ? code : p->label;
+    }
+    p->path += crossing.distance;
+    if (is_late(run, p)) {
+        if (run->pass == PASS_TRACE) {
+            p->offset = along(p->offset, crossing.distance, p->direction);
+        }
+        p->state = EXPIRING;
+        return;
+    }
+    p->time = fma(p->path, p->optics.n, p->time);
+    absorb(run, p);
+    p->offset = offset_beyond(p->offset, p->direction, crossing);
+    p->flight = fabs(p->flight - crossing.distance);
+    p->index += step;
+    p->step = step;
+    if (!survives_roulette(run, p)) {
+        p->state = KILLED;
+    } else if ((VOXEL_OPTICS || MIXED_LABELS || code != p->label) && !passes_freely(run, p, code)) {
+        p->state = AT_BOUNDARY;
+    } else {
+        look_ahead(p);
+    }
+}

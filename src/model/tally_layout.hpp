@@ -1,0 +1,73 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "model/kernel_types.hpp"
+#include "model/scene.hpp"
+
+namespace mcsim {
+
+inline constexpr std::size_t tile_cells = TILE_CELLS;
+inline constexpr std::uint32_t counter_batches = COUNTER_BATCHES;
+/// Volumes of more values than this (voxels x gates x channels) get no standard errors.
+inline constexpr std::size_t most_values_with_errors = std::size_t{1} << 24;
+
+inline std::size_t whole_tiles(std::size_t cells) {
+    return (cells + tile_cells - 1) / tile_cells * tile_cells;
+}
+
+/// The volume with one more layer on every side, so that leaving needs no bounds test.
+struct PaddedGrid {
+    explicit PaddedGrid(const Volume& volume)
+        : stride_y(volume.size[0] + std::size_t{2}),
+          stride_z(stride_y * (volume.size[1] + 2)),
+          cells(whole_tiles(stride_z * (volume.size[2] + 2))) {}
+
+    /// Coordinates run from -1 to the volume's size.
+    std::size_t index(std::int64_t x, std::int64_t y, std::int64_t z) const {
+        return (x + 1) + (y + 1) * stride_y + (z + 1) * stride_z;
+    }
+
+    std::size_t stride_y, stride_z, cells;
+};
+
+/// Where each sum of a run lives. It follows from the scene alone, never from the devices.
+struct TallyLayout {
+    explicit TallyLayout(const Scene& scene);
+
+    PaddedGrid grid;
+    std::uint32_t gates, channels;
+    /// Photon i is in batch i mod `batches` of the volume tally; 1 when it has no standard errors.
+    std::uint32_t batches = 1;
+    /// Stacks of sheets: fluence, then weighted length (-O L), then absorbed energy (mixed labels).
+    std::uint32_t quantities = 0;
+    bool has_length = false;
+
+    std::uint32_t receivers = 0;  ///< the detectors, and one more for all detecting faces
+    std::uint32_t path_columns, curve_bins, frequencies, rings;
+    std::array<kernel::Moment, 2> moments{};
+    std::uint32_t moment_count = 0;
+
+    std::size_t volume_sheets() const { return std::size_t{quantities} * channels * gates; }
+    std::size_t volume_sheet(std::size_t quantity, std::size_t channel, std::size_t gate) const {
+        return (quantity * channels + channel) * gates + gate;
+    }
+    std::size_t sensitivity_sheets() const { return std::size_t{moment_count} * channels * receivers * gates; }
+    std::size_t sensitivity_sheet(std::size_t moment, std::size_t channel, std::size_t receiver,
+                                  std::size_t gate) const {
+        return ((moment * channels + channel) * receivers + receiver) * gates + gate;
+    }
+
+    static std::size_t channel_counter(std::size_t channel) { return kernel::FIXED_COUNTERS + channel; }
+    std::size_t ring_counter(std::size_t channel) const { return channel_counter(channels) + channel * rings; }
+    std::size_t receiver_stride() const {
+        return std::size_t{kernel::RECEIVED_FIXED} + path_columns + curve_bins + 2 * frequencies;
+    }
+    std::size_t receiver_counter(std::size_t channel, std::size_t receiver) const {
+        return ring_counter(channels) + (channel * receivers + receiver) * receiver_stride();
+    }
+    std::size_t counters() const { return whole_tiles(receiver_counter(channels, 0)); }
+};
+
+}  // namespace mcsim
