@@ -181,7 +181,7 @@ void write_picture(const std::filesystem::path& png, const Scene& scene, const R
     const std::string title = scene.output.name.substr(0, 60) + ": " + subject;
     const int key_left = panels.back().left + panels.back().width + 36;
     const int height =
-        std::max(longest_side / 2, std::ranges::max(panels, std::less(), &Panel::height).height);
+        std::max(longest_side / 2, std::ranges::max_element(panels, {}, &Panel::height)->height);
     const int width = std::max(key_left + key_width + (value_of ? -36 : 100),
                                static_cast<int>(48 + 17 * letter(title).width));
     Canvas canvas(width, top_margin + height + bottom_margin + legend_row);
