@@ -28,6 +28,14 @@ public:
     void error(const std::string& place, const std::string& message);
     void warn(const std::string& place, const std::string& message);
 
+    /// For values that came from elsewhere, such as a flag: messages about `place` and what lies under it
+    /// start with `label` instead of the origin and that place. The latest call wins.
+    void relabel(const std::string& place, const std::string& label) { labels_.emplace_back(place, label); }
+
+    /// Adds the errors and warnings of another input, as they are worded.
+    void take(const Problems& other);
+
+    std::size_t error_count() const { return errors_.size(); }
     bool has_errors() const { return !errors_.empty(); }
     const std::vector<std::string>& warnings() const { return warnings_; }
 
@@ -38,6 +46,7 @@ private:
     std::string line(const std::string& place, const std::string& message) const;
 
     std::string origin_;
+    std::vector<std::pair<std::string, std::string>> labels_;
     std::vector<std::string> errors_;
     std::vector<std::string> warnings_;
 };

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "input/session.hpp"
 #include "model/array.hpp"
 #include "model/result.hpp"
 #include "model/scene.hpp"
@@ -33,20 +34,18 @@ struct InputRequest {
     /// Where files are looked for after the working directory; by default beside the input.
     std::filesystem::path base_folder;
     /// In-memory arrays, which {"_ArrayRef_": "name"} puts wherever a JData array may stand.
-    /// A volume is indexed [x, y, z] or [x, y, z, component].
+    /// A volume is indexed [x, y, z] or [x, y, z, component]; a pattern [x, y] or [pattern, x, y], with z
+    /// last for pattern3d, or it is flat in the order of Light::pattern.
     Arrays arrays;
 };
-
-/// The bits of MCX's DebugFlag.
-enum DebugFlag : int { debug_random = 1, debug_trajectories = 2, debug_progress = 4, debug_only_trajectories = 8 };
 
 struct LoadedScene {
     Scene scene;
     std::vector<std::string> warnings;
     bool format_given = false;    ///< the input or a flag named the output format
     bool quantity_given = false;  ///< the same for the output type
-    int debug_flags = 0;
-    /// The shapes that make the whole volume when OriginType is 1; null if it has another origin.
+    int debug_flags = 0;          ///< bits of DebugFlag
+    /// The shapes that make the whole volume when OriginType is 1; null if it is not made of shapes alone.
     Json shape_list;
 };
 

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "input/files.hpp"
+#include "input/load.hpp"
+
+namespace mcsim {
+
+/// An input with its overlays and flags merged in, before anything is made of it.
+struct Document {
+    Json root;
+    /// The lists of -P, in order.
+    std::vector<Json> extra_shapes;
+    Surroundings surroundings;
+};
+
+/// What messages call the request's input.
+std::string origin_of(const InputRequest& request);
+
+/// Reads the input and all that changes it. Throws InputError if any of it cannot be parsed.
+Document gather_document(const InputRequest& request, Problems& problems);
+
+}  // namespace mcsim

@@ -1,0 +1,168 @@
+#include "input/domain.hpp"
+
+#include "base/text.hpp"
+#include "input/hdf5_arrays.hpp"
+#include "input/jdata.hpp"
+#include "input/media.hpp"
+#include "input/shapes.hpp"
+#include "input/volume_files.hpp"
+
+namespace mcsim {
+namespace {
+
+bool has_nifti_name(const std::string& file) {
+    const std::string name = lower_case(file);
+    return name.ends_with(".nii") || name.ends_with(".nii.gz") || name.ends_with(".hdr");
+}
+
+/// A raw file needs Dim; the others bring their own size.
+std::optional<StoredVolume> read_volume_file(const Node& domain, const GridSize& dim, VoxelFormat format,
+                                             const Surroundings& surroundings) {
+    const Node name = domain["VolumeFile"];
+    const std::string dataset = domain["Dataset"].text();
+    std::optional<StoredVolume> stored;
+    name.attempt([&] {
+        const auto file = find_file(surroundings.root / name.text(), surroundings.base_folder);
+        if (has_nifti_name(name.text())) {
+            stored = read_nifti_volume(file);
+        } else if (has_hdf5_name(file)) {
+            stored = read_hdf5_volume(file, dataset, surroundings.z_fastest);
+        } else if (domain.required("Dim", "[60, 60, 60]") && dim[0] > 0) {
+            stored = read_raw_volume(file, dim, format, surroundings.z_fastest);
+        }
+    });
+    return stored;
+}
+
+std::optional<StoredVolume> read_volume_array(const Node& shapes, const Surroundings& surroundings) {
+    std::optional<StoredVolume> stored;
+    if (auto array = read_jdata(shapes, surroundings)) {
+        shapes.attempt([&] { stored = arrange_axes(std::move(*array)); });
+    }
+    return stored;
+}
+
+/// LengthUnit, or else Step; 1 if neither is given.
+double read_length_unit(const Node& domain) {
+    const double unit = domain["LengthUnit"].number(1);
+    const Vec3 step = domain["Step"].vec3({1, 1, 1});
+    if (step[0] != step[1] || step[0] != step[2] || step[0] <= 0) {
+        domain["Step"].error(
+            "must be three equal numbers above 0, for voxels are cubes; resample the volume");
+        return unit;
+    }
+    return unit == 1 ? step[0] : unit;
+}
+
+std::optional<Frame> read_frame(const Node& node) {
+    if (!node.has_length(3, 4)) {
+        return std::nullopt;
+    }
+    Frame frame{};
+    for (int row = 0; row < 3; ++row) {
+        if (!node.at(row).has_length(4, 4)) {
+            return std::nullopt;
+        }
+        std::ranges::copy(node.at(row).numbers(), frame[row].begin());
+    }
+    return frame;
+}
+
+double edge_of(const Frame& frame) {
+    const auto edge = [&](int axis) { return norm({frame[0][axis], frame[1][axis], frame[2][axis]}); };
+    return cubic_edge({edge(0), edge(1), edge(2)});
+}
+
+/// A size from the volume's file beats a LengthUnit of 1, which many inputs have by habit, and no other.
+void settle_geometry(const Node& domain, const std::optional<StoredVolume>& stored, Scene& scene) {
+    const double given = read_length_unit(domain);
+    scene.voxel_mm = given;
+    scene.frame = domain["Frame"] || !stored ? read_frame(domain["Frame"]) : stored->frame;
+    double own = stored && stored->voxel_mm ? *stored->voxel_mm : given;
+    if (scene.frame) {
+        domain[domain["Frame"] ? "Frame" : "VolumeFile"].attempt([&] { own = edge_of(*scene.frame); });
+    }
+    if (std::abs(own - given) <= 1e-5 * given) {
+        return;
+    }
+    scene.voxel_mm = given == 1 ? own : given;
+    if (domain["LengthUnit"] || given != 1) {
+        domain["LengthUnit"].warn(concat("is ", given, ", but the volume's own voxels are ", own,
+                                         " mm; using ", scene.voxel_mm, " mm"));
+    }
+    for (int i = 0; scene.frame && i < 12; ++i) {
+        (*scene.frame)[i / 4][i % 4] *= scene.voxel_mm / own;
+    }
+}
+
+Volume read_volume(const Node& root, double origin, const Surroundings& surroundings, Scene& scene) {
+    const Node domain = root["Domain"];
+    const Node shapes = root["Shapes"];
+    const std::size_t errors = root.problems().error_count();
+    const std::optional<VoxelFormat> format = read_voxel_format(domain["MediaFormat"]);
+    const bool format_usable = root.problems().error_count() == errors;
+    const bool has_file = !domain["VolumeFile"].text().empty();
+    const GridSize dim = read_grid_size(domain["Dim"]);
+    std::optional<StoredVolume> stored;
+    Volume volume;
+    if (has_file == static_cast<bool>(shapes)) {
+        shapes.error(has_file
+                         ? "cannot stand beside Domain.VolumeFile; remove one, or paint over the file with -P"
+                         : "is missing; give the volume as Shapes or as Domain.VolumeFile");
+    } else if (shapes.is_list()) {
+        volume.size = dim;
+        paint_shapes(shapes, static_cast<float>(origin), scene.media.size(), volume);
+        if (volume.labels.empty() && root.problems().error_count() == errors) {
+            shapes.error(
+                R"(has no size; start with {"Grid": {"Tag": 1, "Size": [60, 60, 60]}}, or give Domain.Dim)");
+        } else if (format && !is_label_format(*format) && format_usable) {
+            domain["MediaFormat"].error("a list of shapes paints labels; remove this key, or set it to byte");
+        }
+    } else if (format_usable) {
+        stored = has_file ? read_volume_file(domain, dim, format.value_or(VoxelFormat::byte), surroundings)
+                          : read_volume_array(shapes, surroundings);
+    }
+    settle_geometry(domain, stored, scene);
+    if (stored && scene.voxel_mm > 0) {
+        (has_file ? domain["VolumeFile"] : shapes).attempt([&] {
+            volume =
+                decode_volume(*stored, format.value_or(natural_format(*stored)), scene.media, scene.voxel_mm);
+        });
+    }
+    if (dim[0] > 0 && !volume.labels.empty() && dim != volume.size) {
+        domain["Dim"].warn(concat("is ignored: the volume brings its own size, ", shape_text(volume.size)));
+    }
+    return root.problems().error_count() == errors ? std::move(volume) : Volume{};
+}
+
+}  // namespace
+
+double read_origin(const Node& root) {
+    return root["Domain"]["OriginType"].integer(0, 0, 1) == 1 ? 0 : 1;
+}
+
+void read_domain(const Node& root, const std::vector<Node>& extra_shapes, double origin,
+                 const Surroundings& surroundings, Scene& scene) {
+    const Node domain = root["Domain"];
+    if (domain["MieScatter"] && (!domain["MieScatter"].is_list() || domain["MieScatter"].size() > 0)) {
+        domain["MieScatter"].error("polarised light is not supported; give mus and g in Domain.Media");
+    }
+    read_media(domain, scene);
+    scene.phase_table = domain["InverseCDF"].numbers();
+    Volume volume = read_volume(root, origin, surroundings, scene);
+    for (const Node& list : extra_shapes) {
+        if (!volume.optics.empty() || !volume.mix.empty()) {
+            list.error("shapes can be painted only over a volume of plain labels");
+        } else if (!volume.labels.empty()) {
+            paint_shapes(list, static_cast<float>(origin), scene.media.size(), volume);
+        }
+    }
+    if (!volume.labelled) {
+        scene.media.resize(2);
+    }
+    if (!volume.labels.empty()) {
+        scene.volume = std::make_shared<const Volume>(std::move(volume));
+    }
+}
+
+}  // namespace mcsim

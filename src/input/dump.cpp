@@ -1,0 +1,223 @@
+#include "input/dump.hpp"
+
+#include <algorithm>
+
+#include "input/dump_volume.hpp"
+#include "model/records.hpp"
+
+namespace mcsim {
+namespace {
+
+/// Extension keys are written only where they say something, so that MCX can run a plain scene's dump.
+template <class Value>
+void put_unless(Json& object, const char* key, const Value& value, const Value& usual = {}) {
+    if (value != usual) {
+        object[key] = value;
+    }
+}
+
+Json special_number(double value) {
+    return std::isnan(value)   ? Json("_NaN_")
+           : std::isinf(value) ? Json(value < 0 ? "-_Inf_" : "_Inf_")
+                               : Json(value);
+}
+
+std::string face_letters(const Boundaries& boundaries) {
+    std::string letters;
+    for (const Face face : boundaries.faces) {
+        letters += static_cast<char>(face);
+    }
+    for (const bool detecting : boundaries.detecting) {
+        letters += detecting ? '1' : '0';
+    }
+    return letters.ends_with("000000") ? letters.substr(0, 6) : letters;
+}
+
+Json replay_json(const Scene& scene) {
+    const std::uint32_t check = replay_check(physics_fingerprint(scene));
+    std::vector<ReplaySeed> seeds;
+    for (const std::uint64_t number : scene.replay->numbers) {
+        seeds.push_back({number, scene.seed, check});
+    }
+    return packed_array(bytes_of(seeds), "uint8", {seeds.size(), sizeof(ReplaySeed)}, scene.output.codec);
+}
+
+Json session_json(const Scene& scene, int debug_flags) {
+    const Recording& recording = scene.recording;
+    const Output& output = scene.output;
+    Json session = {
+        {"ID", output.name},
+        {"Photons", scene.photons},
+        {"RNGSeed", scene.seed},
+        {"DoMismatch", scene.boundaries.fresnel},
+        {"DoSaveVolume", recording.volume},
+        {"DoNormalize", output.normalise == 2 ? Json(2) : Json(output.normalise == 1)},
+        {"DoPartialPath", recording.detect && recording.stop_when_full ? Json(3) : Json(recording.detect)},
+        {"DoSaveRef", output.reflectance},
+        {"DoSaveExit", false},
+        {"DoSaveSeed", output.seeds},
+        {"DoAutoThread", true},
+        {"DoDCS", false},
+        {"DoSpecular", scene.boundaries.specular},
+        {"DebugFlag", (debug_flags & debug_progress) | (recording.trajectories ? debug_trajectories : 0)},
+        {"SaveDataMask", output.columns},
+        {"OutputFormat", format_keywords[static_cast<int>(output.format)]},
+        {"OutputType", std::string(1, static_cast<char>(recording.quantity))}};
+    const Recording usual;
+    put_unless(session, "BCFlags", face_letters(scene.boundaries), std::string("______"));
+    put_unless(session, "MaxDetPhoton", recording.max_records, usual.max_records);
+    put_unless(session, "MinEnergy", scene.roulette_weight);
+    put_unless(session, "RootPath", output.folder);
+    put_unless(session, "DoSaveError", recording.errors, usual.errors);
+    put_unless(session, "CurveBins", recording.curve_bins);
+    put_unless(session, "ZipType", codec_names[static_cast<int>(output.codec)], codec_names[0]);
+    put_unless(session, "GScatter", scene.isotropic_after);
+    put_unless(session, "VoidTime", scene.timed_void, true);
+    put_unless(session, "MaxVoidStep", scene.max_void_path);
+    put_unless(session, "MaxJumpDebug", recording.max_trajectory_points, usual.max_trajectory_points);
+    put_unless(session, "ReplayDetector", recording.sensitivity_detector);
+    if (scene.replay) {
+        session["Replay"] = replay_json(scene);
+    }
+    return session;
+}
+
+/// A number, or in a sweep a list, if the property varies.
+Json property_json(const Scene& scene, std::size_t label, double Medium::*property) {
+    const double first = scene.media[label].*property;
+    std::vector<double> values;
+    for (const Wavelength& wavelength : scene.spectrum) {
+        values.push_back(wavelength.media[label].*property);
+    }
+    return std::ranges::all_of(values, [&](double value) { return value == first; }) ? Json(first)
+                                                                                     : Json(values);
+}
+
+Json domain_json(const Scene& scene) {
+    Json media = Json::array();
+    for (std::size_t label = 0; label < scene.media.size(); ++label) {
+        media.push_back({{"mua", property_json(scene, label, &Medium::mua)},
+                         {"mus", property_json(scene, label, &Medium::mus)},
+                         {"g", property_json(scene, label, &Medium::g)},
+                         {"n", property_json(scene, label, &Medium::n)}});
+        put_unless(media.back(), "Name", scene.media[label].name);
+    }
+    Json domain = {{"MediaFormat", layout_of(dump_format(scene)).name},
+                   {"LengthUnit", scene.voxel_mm},
+                   {"Media", std::move(media)},
+                   {"Dim", scene.volume->size},
+                   {"OriginType", 1}};
+    put_unless(domain, "InverseCDF", scene.phase_table);
+    for (const Wavelength& wavelength : scene.spectrum) {
+        domain["Wavelengths"].push_back(wavelength.nm);
+    }
+    if (scene.frame) {
+        domain["Frame"] = *scene.frame;
+    }
+    return domain;
+}
+
+/// Flat for one source, and a row for each of several.
+template <class Value>
+Json for_each_source(const Light& light, const Value& value_of) {
+    Json rows = Json::array();
+    for (const Source& source : light.sources) {
+        rows.push_back(value_of(source));
+    }
+    return rows.size() == 1 ? rows[0] : rows;
+}
+
+Json pattern_json(const Light& light, Codec codec) {
+    constexpr std::size_t longest_list = 4096;
+    const std::size_t count = light.pattern.size();
+    if (count > longest_list) {
+        return {{"Data", packed_array(bytes_of(light.pattern), "single", {count}, codec)}};
+    }
+    // MCX needs only the product of the three.
+    const Vec4& first = light.sources[0].param1;
+    const auto across = static_cast<std::size_t>(light.type == SourceType::pattern ? first[3] : first[0]);
+    return {{"Nx", across},
+            {"Ny", count / across / light.pattern_count},
+            {"Nz", light.pattern_count},
+            {"Data", light.pattern}};
+}
+
+Json source_json(const Light& light, Codec codec) {
+    const auto position = [&](const Source& source) {
+        Json numbers = source.position;
+        if (source.weight != 1 || light.sources.size() > 1) {
+            numbers.push_back(source.weight);
+        }
+        return numbers;
+    };
+    const auto direction = [](const Source& source) {
+        return Json{source.direction[0], source.direction[1], source.direction[2],
+                    special_number(source.focal_length)};
+    };
+    Json json = {{"Type", source_type_names[static_cast<int>(light.type)]},
+                 {"Pos", for_each_source(light, position)},
+                 {"Dir", for_each_source(light, direction)},
+                 {"Param1", for_each_source(light, [](const Source& source) { return source.param1; })},
+                 {"Param2", for_each_source(light, [](const Source& source) { return source.param2; })},
+                 {"SrcNum", light.pattern_count}};
+    if (std::ranges::any_of(light.sources,
+                            [](const Source& source) { return source.numerical_aperture > 0; })) {
+        json["NA"] = for_each_source(light, [](const Source& source) { return source.numerical_aperture; });
+    }
+    if (std::ranges::any_of(light.sources, [](const Source& source) { return !source.name.empty(); })) {
+        json["Name"] = for_each_source(light, [](const Source& source) { return source.name; });
+    }
+    put_unless(json, "ID", light.selection);
+    put_unless(json, "AngleInverseCDF", light.angle_table);
+    if (!light.frequencies.empty()) {
+        const bool single = light.frequencies.size() == 1 && light.frequencies[0] != 0;
+        json["Frequency"] = single ? Json(light.frequencies[0]) : Json(light.frequencies);
+    }
+    put_unless(json, "Power", light.power_mw);
+    put_unless(json, "PulseEnergy", light.pulse_energy_mj);
+    if (!light.pattern.empty()) {
+        json["Pattern"] = pattern_json(light, codec);
+    }
+    return json;
+}
+
+Json optode_json(const Scene& scene) {
+    Json optode = {{"Source", source_json(scene.light, scene.output.codec)}, {"Detector", Json::array()}};
+    for (const Detector& detector : scene.detectors) {
+        Json json = {{"Pos", detector.position}, {"R", detector.radius}};
+        put_unless(json, "Dir", detector.direction);
+        put_unless(json, "NA", detector.numerical_aperture);
+        put_unless(json, "Name", detector.name);
+        if (detector.shape == Detector::Shape::rectangle) {
+            json["Edges"] = std::array{detector.edge_u, detector.edge_v};
+        }
+        optode["Detector"].push_back(std::move(json));
+    }
+    if (scene.rings.count > 0) {
+        optode["Rings"] = {{"Count", scene.rings.count},
+                           {"Width", scene.rings.width},
+                           {"NA", scene.rings.numerical_aperture}};
+    }
+    return optode;
+}
+
+std::string dump(const Scene& scene, int debug_flags, Json shapes) {
+    Json root = {{"Session", session_json(scene, debug_flags)},
+                 {"Forward", {{"T0", scene.time.start}, {"T1", scene.time.end()}, {"Dt", scene.time.step}}},
+                 {"Domain", domain_json(scene)},
+                 {"Optode", optode_json(scene)}};
+    root["Shapes"] = shapes.is_null() ? volume_json(scene) : std::move(shapes);
+    return root.dump(1, '\t', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace
+
+std::string scene_to_json(const Scene& scene) {
+    return dump(scene, 0, nullptr);
+}
+
+std::string dump_input(const LoadedScene& loaded) {
+    return dump(loaded.scene, loaded.debug_flags, loaded.shape_list);
+}
+
+}  // namespace mcsim

@@ -1,0 +1,23 @@
+#pragma once
+// Which keys an input may have, and where.
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "input/node.hpp"
+
+namespace mcsim {
+
+/// The keys of each kind of object: "" for the root, else the key that holds the object or a list of them.
+const std::map<std::string_view, std::vector<std::string_view>>& known_keys();
+
+/// Gives keys their usual case and moves dotted ones into their objects. A misspelt, misplaced or repeated
+/// key is an error; any other unknown one is dropped with a warning, and comments are dropped quietly.
+void tidy_keys(Json& document, Problems& problems);
+
+/// Lays one tidy document over another, key by key. Lists and arrays are replaced whole, and null removes a
+/// key. Returns the places that were set.
+std::vector<std::string> overlay(Json& document, Json changes);
+
+}  // namespace mcsim

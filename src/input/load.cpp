@@ -1,0 +1,115 @@
+#include "input/load.hpp"
+
+#include "base/text.hpp"
+#include "input/document.hpp"
+#include "input/domain.hpp"
+#include "input/jdata.hpp"
+#include "input/optodes.hpp"
+#include "input/replay.hpp"
+#include "model/limits.hpp"
+#include "model/validate.hpp"
+
+namespace mcsim {
+namespace {
+
+/// Nothing can be read from a section that is not an object, or from an input that lacks a needed one.
+void require_sections(const Node& root) {
+    const std::size_t errors = root.problems().error_count();
+    const Node optode = root.required("Optode", R"({"Source": {"Pos": [30, 30, 0], "Dir": [0, 0, 1]}})");
+    const Node source =
+        optode ? optode.required("Source", R"({"Pos": [30, 30, 0], "Dir": [0, 0, 1]})") : optode;
+    const Node domain = root.required("Domain", R"({"Media": [[0, 0, 1, 1], [0.005, 1, 0.01, 1.37]]})");
+    for (const Node& section : {root["Session"], root["Forward"], domain, optode, source}) {
+        if (!section.is_object()) {
+            section.mismatch("an object, in braces");
+        }
+    }
+    if (root.problems().error_count() > errors) {
+        root.problems().throw_errors();
+    }
+}
+
+void fold_repeats(std::int64_t repeat, Scene& scene, Problems& problems) {
+    if (repeat > 1 && scene.photons > limits::photons / repeat) {
+        problems.error("Session.Photons",
+                       concat("times -r ", repeat, " is above the limit of ", limits::photons));
+    } else if (repeat > 1) {
+        scene.photons *= repeat;
+    }
+}
+
+void read_replay(const InputRequest& request, const Document& document, const Node& seeds, Scene& scene) {
+    if (!request.replay_file.empty()) {
+        try {
+            replay_from_file(find_file(request.replay_file, document.surroundings.base_folder), scene);
+        } catch (const InputError& error) {
+            throw InputError(concat("-E ", request.replay_file, ": cannot replay: ", error.what()));
+        }
+    } else if (const auto array = read_jdata(seeds, document.surroundings)) {
+        seeds.attempt([&] { replay_from_seeds(*array, scene); });
+    }
+}
+
+/// All the shapes as one list that paints the same voxels when OriginType is 1.
+Json joined_shapes(const Node& shapes, const std::vector<Json>& extra_shapes, double origin) {
+    if (!shapes.is_list()) {
+        return nullptr;
+    }
+    const Json reset = {{"Origin", {origin, origin, origin}}};
+    Json list = shapes.json();
+    if (origin != 0) {
+        list.insert(list.begin(), reset);
+    }
+    for (const Json& extra : extra_shapes) {
+        list.push_back(reset);
+        list.insert(list.end(), extra.begin(), extra.end());
+    }
+    return list;
+}
+
+LoadedScene interpret(const InputRequest& request, const Document& document, Problems& problems) {
+    const Node root(document.root, problems);
+    require_sections(root);
+    const Node session = root["Session"];
+    const Node optode = root["Optode"];
+    std::vector<Node> extra_shapes;
+    for (const Json& list : document.extra_shapes) {
+        extra_shapes.emplace_back(list, problems, "-P Shapes");
+    }
+    LoadedScene loaded{.format_given = static_cast<bool>(session["OutputFormat"]),
+                       .quantity_given = static_cast<bool>(session["OutputType"])};
+    Scene& scene = loaded.scene;
+    const bool replays = !request.replay_file.empty() || session["Replay"];
+    loaded.debug_flags = read_session(session, !replays, scene);
+    fold_repeats(request.repeat, scene, problems);
+    scene.time = read_time_window(root["Forward"]);
+    const double origin = read_origin(root);
+    read_domain(root, extra_shapes, origin, document.surroundings, scene);
+    const OptodeUnits units = OptodeUnits(scene, origin).within(optode);
+    scene.light = read_light(optode["Source"], units, scene, document.surroundings);
+    read_detectors(optode, units, scene);
+    validate(scene, problems);
+    if (replays && !problems.has_errors()) {
+        read_replay(request, document, session["Replay"], scene);
+    }
+    problems.throw_errors();
+    loaded.shape_list = joined_shapes(root["Shapes"], document.extra_shapes, origin);
+    return loaded;
+}
+
+}  // namespace
+
+LoadedScene load_scene(const InputRequest& request) {
+    Problems problems(origin_of(request));
+    try {
+        LoadedScene loaded = interpret(request, gather_document(request, problems), problems);
+        loaded.warnings = request.notes;
+        loaded.warnings.insert(loaded.warnings.end(), problems.warnings().begin(), problems.warnings().end());
+        return loaded;
+    } catch (const std::bad_alloc&) {
+        throw InputError(origin_of(request) +
+                         ": there is not enough memory to load it; use a smaller volume");
+    }
+}
+
+}  // namespace mcsim

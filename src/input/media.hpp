@@ -1,0 +1,11 @@
+#pragma once
+
+#include "input/node.hpp"
+#include "model/scene.hpp"
+
+namespace mcsim {
+
+/// Domain.Media and Domain.Wavelengths, into the scene's media and spectrum.
+void read_media(const Node& domain, Scene& scene);
+
+}  // namespace mcsim

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "input/node.hpp"
+#include "model/scene.hpp"
+
+namespace mcsim {
+
+/// Turns the numbers of a source or detector into grid coordinates.
+class OptodeUnits {
+public:
+    /// The input's own voxel coordinates, in which the volume's corner has each coordinate `origin`.
+    OptodeUnits(const Scene& scene, double origin) : scene_(&scene), origin_(origin) {}
+
+    /// These units, unless `object` has a Unit of its own: "voxel", or "mm" in the volume's frame.
+    OptodeUnits within(const Node& object) const;
+
+    double length(double value) const { return in_mm_ ? value / scene_->voxel_mm : value; }
+    Vec3 vector(const Vec3& value) const;
+    Vec3 position(const Vec3& value) const;
+    /// Of unit length, or zero.
+    Vec3 direction(const Vec3& value) const;
+    /// Whether the change turns a right hand into a left.
+    bool mirrors() const;
+
+private:
+    const Scene* scene_;
+    double origin_;
+    bool in_mm_ = false;
+};
+
+}  // namespace mcsim

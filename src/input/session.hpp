@@ -1,0 +1,25 @@
+#pragma once
+
+#include "input/node.hpp"
+#include "model/scene.hpp"
+
+namespace mcsim {
+
+/// In the order of Format.
+inline constexpr std::array<std::string_view, 8> format_keywords{"h5",  "mc2", "nii",  "hdr",
+                                                                 "tx3", "ubj", "jnii", "bnii"};
+
+/// The bits of MCX's DebugFlag.
+enum DebugFlag : int {
+    debug_random = 1,
+    debug_trajectories = 2,
+    debug_progress = 4,
+    debug_only_trajectories = 8
+};
+
+/// Session, apart from a replay. `needs_photons` is false if a replay sets the count. Returns the DebugFlag.
+int read_session(const Node& session, bool needs_photons, Scene& scene);
+
+TimeWindow read_time_window(const Node& forward);
+
+}  // namespace mcsim

@@ -1,0 +1,119 @@
+#include "model/validate.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "model/limits.hpp"
+#include "model/source_survey.hpp"
+
+namespace mcsim {
+namespace {
+
+void validate_settings(const Scene& scene, Problems& problems) {
+    if (scene.photons < 1 || scene.photons > limits::photons) {
+        problems.error("Session.Photons", concat("must be from 1 to ", limits::photons));
+    }
+    if (!(scene.roulette_weight >= 0 && scene.roulette_weight < 1e30)) {
+        problems.error("Session.MinEnergy",
+                       concat("is ", scene.roulette_weight, ", but must be a weight; 0 is off"));
+    }
+    if (!(scene.max_void_path >= 0 && scene.max_void_path < 1e30)) {
+        problems.error("Session.MaxVoidStep", "must be a number of voxels, or 0 for no limit");
+    }
+    if (!(scene.time.step >= 1e-20 && std::abs(scene.time.start) <= 1e10 && scene.time.end() <= 1e10)) {
+        problems.error("Forward",
+                       "Dt must be at least 1e-20 and T0 and T1 at most 1e10; times are in seconds");
+    } else if (scene.time.end() <= 0) {
+        problems.error("Forward.T1", "must be above 0, the time at which photons start");
+    }
+}
+
+void validate_outputs(const Scene& scene, Problems& problems) {
+    const Recording& recording = scene.recording;
+    if (is_sensitivity(recording.quantity) && !scene.detects()) {
+        problems.error("Session.OutputType", concat("this output is a sum over detected photons; ",
+                                                    recording.detect ? "add a detector to Optode.Detector"
+                                                                     : "turn detection on with -d 1"));
+    }
+    if (recording.sensitivity_detector > static_cast<int>(scene.detectors.size())) {
+        problems.error("Session.ReplayDetector",
+                       concat("there is no detector ", recording.sensitivity_detector, "; the input has ",
+                              scene.detectors.size()));
+    }
+    const bool modulated = recording.quantity == Quantity::modulated_path ||
+                           recording.quantity == Quantity::modulated_scatterings;
+    if (modulated && scene.light.frequencies.empty()) {
+        problems.warn("Session.OutputType",
+                      "is modulated, but Optode.Source.Frequency is not given; using 0 Hz");
+    }
+}
+
+/// What a photon absorbs in a voxel is booked to the gate in which it leaves.
+void validate_gates(const Scene& scene, Problems& problems) {
+    const double n = std::ranges::max(scene.media, {}, &Medium::n).n;
+    const double crossing = scene.voxel_mm * n / light_speed_mm_per_s;
+    if (scene.time.step < crossing && (scene.time.gates > 1 || scene.time.start > 0)) {
+        problems.warn("Forward.Dt",
+                      concat("is shorter than the ", crossing, " s that light takes to cross a voxel. ",
+                             "A deposit goes to the gate in which the photon leaves its voxel, so ",
+                             "the volume does not resolve such gates; use smaller voxels"));
+    }
+}
+
+void validate_arrival(const Scene& scene, const SourceSurvey& survey, const std::string& which,
+                      Problems& problems) {
+    const std::string extent =
+        concat("The volume spans 0 to ", scene.volume->size[0], ", ", scene.volume->size[1], " and ",
+               scene.volume->size[2], " voxels from its corner; check Pos, Dir and ", "Domain.OriginType");
+    const std::string place = "Optode.Source";
+    if (!survey.emits) {
+        problems.error(place,
+                       which + "emits no light: every ray has zero weight; check its pattern and parameters");
+    } else if (survey.hit_share < limits::least_hit_share) {
+        problems.error(
+            place, concat(which, survey.hit_share > 0 ? "nearly all of its light misses" : "no light enters",
+                          " the tissue: it points away or passes by. ", extent));
+    } else if (survey.outward_share > 0.999) {
+        problems.error(place, which + "starts on the surface and points away from the tissue; reverse Dir");
+    } else if (const double share = survey.hit_share * (1 - survey.outward_share); share < 0.45) {
+        // Just under a half, which is what an isotropic source on a surface gives, within the sample's noise.
+        problems.warn(place,
+                      concat(which, "mostly misses: only about ", fixed(100 * share, share < 0.01 ? 2 : 0),
+                             "% of its light enters the tissue. ", extent));
+    }
+}
+
+void validate_arrivals(const Scene& scene, Problems& problems) {
+    const std::vector<SourceSurvey> surveys = survey_sources(scene);
+    for (std::size_t i = 0; i < surveys.size(); ++i) {
+        const std::size_t number = scene.light.selection > 0 ? scene.light.selection : i + 1;
+        validate_arrival(scene, surveys[i],
+                         scene.light.sources.size() > 1 ? concat("source ", number, ": ") : "", problems);
+    }
+}
+
+}  // namespace
+
+void validate_aperture(const Scene& scene, double aperture, const std::string& place, Problems& problems) {
+    const double outside = std::max(scene.media.empty() ? 1.0 : scene.media[0].n, 1.0);
+    if (!(aperture >= 0 && aperture <= outside)) {
+        problems.error(place, concat("is ", aperture, ", but must be from 0 to ", outside,
+                                     ", the index outside: it is n times the sine of the half-angle"));
+    }
+}
+
+void validate(const Scene& scene, Problems& problems) {
+    validate_settings(scene, problems);
+    const std::size_t errors = problems.error_count();
+    validate_domain(scene, problems);
+    validate_light(scene, problems);
+    const bool complete = scene.volume && !scene.media.empty() && !scene.light.sources.empty();
+    if (complete && problems.error_count() == errors) {
+        validate_arrivals(scene, problems);
+        validate_gates(scene, problems);
+    }
+    validate_detectors(scene, problems);
+    validate_outputs(scene, problems);
+}
+
+}  // namespace mcsim

@@ -1,0 +1,112 @@
+// Detectors and reflectance rings.
+
+#include "base/text.hpp"
+#include "model/surface.hpp"
+#include "model/validate.hpp"
+
+namespace mcsim {
+namespace {
+
+Vec3 magnitudes(const Vec3& a) {
+    return {std::abs(a[0]), std::abs(a[1]), std::abs(a[2])};
+}
+
+/// The face overlaps the rectangle's slab when seen along each of the slab's own axes.
+bool touches_rectangle(const Scene& scene, const Detector& detector) {
+    const Vec3 normal = unit(cross(detector.edge_u, detector.edge_v));
+    const std::array halves{detector.edge_u * 0.5, detector.edge_v * 0.5, normal * detector.radius};
+    const Vec3 reach = magnitudes(halves[0]) + magnitudes(halves[1]) + magnitudes(halves[2]);
+    return any_surface_face(scene, detector.position, reach, [&](const SurfaceFace& face) {
+        const auto overlaps = [&](const Vec3& half) {
+            return std::abs(dot(face.centre - detector.position, unit(half))) <
+                   norm(half) + dot(face.half_size(), magnitudes(unit(half)));
+        };
+        return overlaps(halves[0]) && overlaps(halves[1]) && overlaps(halves[2]);
+    });
+}
+
+bool touches_surface(const Scene& scene, const Detector& detector) {
+    if (detector.shape == Detector::Shape::rectangle) {
+        return touches_rectangle(scene, detector);
+    }
+    const Vec3& centre = detector.position;
+    return any_surface_face(scene, centre, Vec3{1, 1, 1} * detector.radius, [&](const SurfaceFace& face) {
+        return norm(face.nearest_to(centre) - centre) < detector.radius;
+    });
+}
+
+void validate_build(const Scene& scene, const Detector& detector, const std::string& place,
+                    Problems& problems) {
+    if (!within_reach(detector.position)) {
+        problems.error(place + ".Pos", "holds a number above 1e7 voxels");
+    }
+    if (!(detector.radius > 0 && detector.radius <= largest_length)) {
+        problems.error(place + ".R", "must be a radius above 0, and at most 1e7 voxels");
+    }
+    const Vec3& u = detector.edge_u;
+    const Vec3& v = detector.edge_v;
+    if (detector.shape == Detector::Shape::rectangle &&
+        !(within_reach(u) && within_reach(v) && norm(cross(u, v)) > 0 &&
+          std::abs(dot(unit(u), unit(v))) < 1e-3)) {
+        problems.error(place, "a rectangle's two edges must have a length, and be at right angles");
+    }
+    validate_aperture(scene, detector.numerical_aperture, place + ".NA", problems);
+    if (detector.numerical_aperture > 0 && norm(detector.direction) == 0) {
+        problems.error(place + ".NA", R"(needs an axis; add Dir, pointing into the tissue, or "Snap": true)");
+    }
+}
+
+/// `explain` allows a search of the whole volume for the nearest surface.
+void report_untouched(const Scene& scene, const Detector& detector, const std::string& place, bool explain,
+                      Problems& problems) {
+    // MCX's Colin27 example has such a detector, and must run.
+    Detector wider = detector;
+    wider.radius += 1e-3;
+    if (touches_surface(scene, wider)) {
+        problems.warn(place,
+                      "only grazes the surface, so it will detect nothing; enlarge R, or move it nearer");
+        return;
+    }
+    const auto nearest = explain ? nearest_surface(scene, detector.position) : std::nullopt;
+    const std::string distance =
+        nearest ? concat(" (the nearest is ", fixed(norm(nearest->position - detector.position), 2),
+                         " voxels away)")
+                : "";
+    problems.error(place, concat("touches no surface, so it can detect nothing", distance,
+                                 R"(; check Pos and Domain.OriginType, enlarge R, or add "Snap": true)"));
+}
+
+/// A fibre that looks away from every face near it would see nothing.
+bool faces_tissue(const Scene& scene, const Detector& detector) {
+    const double reach = detector.radius + norm(detector.edge_u) + norm(detector.edge_v);
+    return any_surface_face(scene, detector.position, Vec3{1, 1, 1} * reach, [&](const SurfaceFace& face) {
+        return dot(face.inward, detector.direction) > -0.5;
+    });
+}
+
+}  // namespace
+
+void validate_detectors(const Scene& scene, Problems& problems) {
+    constexpr std::size_t most_explained = 4;
+    for (std::size_t i = 0; i < scene.detectors.size(); ++i) {
+        const Detector& detector = scene.detectors[i];
+        const std::string place = "Optode.Detector[" + std::to_string(i) + "]";
+        const std::size_t errors = problems.error_count();
+        validate_build(scene, detector, place, problems);
+        if (!scene.volume || !scene.recording.detect || problems.error_count() > errors) {
+            continue;
+        }
+        if (!touches_surface(scene, detector)) {
+            report_untouched(scene, detector, place, errors < most_explained, problems);
+        } else if (detector.numerical_aperture > 0 && !faces_tissue(scene, detector)) {
+            problems.error(place + ".Dir",
+                           "points away from the tissue; it is where the fibre looks, so reverse it");
+        }
+    }
+    if (scene.rings.count > 0 && !(scene.rings.width >= 1e-6 && scene.rings.width <= largest_length)) {
+        problems.error("Optode.Rings.Width", "must be above 0: from 1e-6 to 1e7 voxels");
+    }
+    validate_aperture(scene, scene.rings.numerical_aperture, "Optode.Rings.NA", problems);
+}
+
+}  // namespace mcsim
