@@ -72,7 +72,8 @@ Json jdata_array(std::string_view bytes, const std::string& type, const std::vec
     array["_ArrayZipType_"] = codec_names[static_cast<int>(codec)];
     array["_ArrayZipSize_"] = std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies());
     const std::string packed = compress(codec, bytes);
-    array["_ArrayZipData_"] = Json::binary({packed.begin(), packed.end()});
+    array["_ArrayZipData_"] =
+        codec == Codec::base64 ? Json(to_base64(packed)) : Json::binary({packed.begin(), packed.end()});
     return array;
 }
 

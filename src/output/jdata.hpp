@@ -12,7 +12,8 @@ namespace mcsim {
 
 enum class Order { first_fastest, last_fastest };
 
-/// An annotated array whose `_ArrayZipData_` is a binary value. `type` is JData's name, such as "single".
+/// An annotated array whose `_ArrayZipData_` is a binary value, or text for Codec::base64.
+/// `type` is JData's name, such as "single".
 Json jdata_array(std::string_view bytes, const std::string& type, const std::vector<std::size_t>& shape,
                  Order order, Codec codec);
 

@@ -13,7 +13,7 @@ namespace mcsim {
 namespace {
 
 constexpr int longest_side = 480, shortest_side = 60;
-constexpr int left_margin = 94, top_margin = 116, bottom_margin = 76, key_width = 170, legend_row = 30;
+constexpr int left_margin = 94, top_margin = 124, bottom_margin = 76, key_width = 170, legend_row = 30;
 constexpr int most_decades = 8;
 
 using ValueOf = std::function<double(std::size_t voxel)>;
@@ -182,7 +182,7 @@ void write_picture(const std::filesystem::path& png, const Scene& scene, const R
     const int key_left = panels.back().left + panels.back().width + 36;
     const int height =
         std::max(longest_side / 2, std::ranges::max_element(panels, {}, &Panel::height)->height);
-    const int width = std::max(key_left + key_width + (value_of ? -36 : 100),
+    const int width = std::max(key_left + key_width + (value_of ? -36 : 130),
                                static_cast<int>(48 + 17 * letter(title).width));
     Canvas canvas(width, top_margin + height + bottom_margin + legend_row);
     draw_heading(canvas, scene, title, top_margin + height + bottom_margin + 6);

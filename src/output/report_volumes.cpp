@@ -18,7 +18,7 @@ constexpr int value_steps = 64, value_floor = -45, error_steps = 16, error_floor
 
 constexpr std::size_t most_fields = 64, most_gate_groups = 50, most_frames = 1000;
 constexpr double most_cells = 5e7;  // of one part of the page, which the browser must unpack
-constexpr double label_budget = 1.5e6, total_budget = 9e6, gate_budget = 3e6;  // characters
+constexpr double label_budget = 1.2e6, total_budget = 1e7, gate_budget = 3e6;  // characters
 
 /// The voxels in cubes of `step` a side.
 struct Blocks {

@@ -6,9 +6,9 @@ const seriesColour = (index) => seriesColours[index % seriesColours.length];
 const seriesDashes = (index) => ["none", "6 3", "2 3"][Math.floor(index / seriesColours.length) % 3];
 
 /** Takes values from `first` to `last` onto the pixels from `from` to `to`, with round ticks. */
-function linearScale(first, last, from, to) {
+function linearScale(first, last, from, to, tickGap = 50) {
     const [low, high] = [Math.min(first, last), Math.max(first, last)];
-    const rough = ((high - low) * 50) / Math.max(Math.abs(to - from), 50);
+    const rough = ((high - low) * tickGap) / Math.max(Math.abs(to - from), tickGap);
     const decade = 10 ** Math.floor(Math.log10(rough));
     const step = decade * [1, 2, 5, 10].find((factor) => factor * decade >= rough);
     const ticks = [];
@@ -106,10 +106,10 @@ function lineChart({ title, x, curves, xTitle, yTitle, logarithmic, remark }) {
 }
 
 /** Rows of horizontal bars, each row {name, spans: [[start, end], ...], colour}. */
-function spanChart(title, rows, xTitle, start = 0) {
+function spanChart(title, rows, xTitle) {
     const [rowHeight, width] = [46, 1200];
     const end = extent(rows.flatMap((row) => row.spans.map((span) => span[1])))[1];
-    const across = linearScale(start, end > start ? end : start + 1, 12, width - 20);
+    const across = linearScale(0, end > 0 ? end : 1, 12, width - 20, 90);
     const marks = rows.map(({ name, spans, colour }, index) => {
         const top = index * rowHeight;
         const bar = ([from, to]) => {

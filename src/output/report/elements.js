@@ -31,8 +31,8 @@ function number(value, digits = 4) {
     if (!Number.isFinite(value)) {
         return "–";
     }
-    if (value === 0 || (Math.abs(value) >= 1e-3 && Math.abs(value) < 1e6)) {
-        return String(Number(value.toPrecision(digits)));
+    if (value === 0 || (Math.abs(value) >= 1e-3 && Math.abs(value) < 1e7)) {
+        return value.toLocaleString("en-US", { maximumSignificantDigits: digits, useGrouping: "min2" });
     }
     const [mantissa, exponent] = value.toExponential(digits - 1).split("e");
     return `${Number(mantissa)}×10${raised(Number(exponent))}`;

@@ -1,4 +1,4 @@
-// The tables and plots of a run, and of `mcsim scale`.
+// The tables and plots of a run.
 
 const { summary } = data;
 const percent = (share, error) => withError(share, error, 100);
@@ -146,75 +146,3 @@ function profileSection() {
     return charts.length > 0 && section("profiles", "Profiles", columns(charts));
 }
 
-function deviceSection() {
-    const devices = (summary.devices ?? []).map((device, i) => ({ ...device, colour: seriesColour(i) }));
-    const busy = devices.filter((device) => device.timeline?.length > 0);
-    const rows = busy.map(({ name, timeline, colour }) => ({ name, spans: timeline, colour }));
-    const start = extent(busy.map((device) => device.timeline[0][0]))[0];
-    const photons = sum(devices.map((device) => device.photons));
-    const phases = Object.entries(summary.seconds ?? {}).map(([phase, seconds]) => `${phase} ${duration(seconds)}`);
-    return devices.length > 0 && section(
-        "devices", "Devices",
-        table(devices, [
-            ["Device", (device) => [swatch(device.colour), device.name]],
-            ["Photons", (device) => count(device.photons)],
-            ["Share (%)", (device) => number((100 * device.photons) / photons, 3)],
-            ["Busy", (device) => duration(device.busy_seconds)],
-            ["Photons per ms", (device) => count(device.photons / device.busy_seconds / 1e3)],
-        ]),
-        rows.length > 0 && spanChart("When each device was busy", rows, "Time since the program started (s)", start),
-        note(phases.length > 0 && `Time taken: ${phases.join(", ")}.`),
-    );
-}
-
-function scaleSection() {
-    const { scale } = summary;
-    const isJoint = (run) => run.devices.length > 1;
-    const runName = (run) => isJoint(run)
-        ? `Devices ${run.devices.join(", ")} together`
-        : `Device ${run.devices[0]} alone: ${run.names?.[0] ?? ""}`;
-    const bar = (name, rate, colour) => ({ name: `${name} (${count(rate)})`, spans: [[0, rate]], colour });
-    const bars = scale.runs.map((run) => bar(runName(run), run.photons_per_ms, seriesColour(isJoint(run) ? 1 : 0)));
-    const alone = scale.runs.filter((run) => !isJoint(run));
-    if (alone.length > 1) {
-        bars.push(bar("Ideal: the sum of the devices alone", sum(alone.map((run) => run.photons_per_ms)), "#c3c8d0"));
-    }
-    return section(
-        "scale", "One device against several",
-        html("p", {}, scale.verdict),
-        figures([
-            [`${number(scale.speedup, 3)} ×`, "speed-up"],
-            [`${number(100 * scale.efficiency, 3)} %`, "efficiency"],
-            [count(scale.photons), "photons in each run"],
-            [scale.identical ? "identical" : "different", "tallies in all runs"],
-        ]),
-        spanChart("Transport speed", bars, "Photons per ms"),
-        table(scale.runs, [
-            ["Run", runName],
-            ["Transport", (run) => duration(run.transport_seconds)],
-            ["In all", (run) => duration(run.total_seconds)],
-            ["Speed-up", (run) => number(run.speedup, 3)],
-            ["Shares (%)", (run) => run.shares?.map((share) => number(100 * share, 3)).join(" : ")],
-            ["Tally hash", (run) => html("code", {}, run.tally_hash)],
-        ]),
-    );
-}
-
-function footer() {
-    const { version = data.version, command_line: command } = data.attributes ?? {};
-    const facts = [`mcsim ${version}`, summary.seed && `seed ${summary.seed}`,
-        summary.tally_hash && `tally hash ${summary.tally_hash}`];
-    return html("footer", {}, present(facts).join(" · "), command && html("div", {}, html("code", {}, command)));
-}
-
-document.title = `${data.name} – mcsim`;
-if (data.scene) {
-    const viewer = new Viewer();
-    document.body.append(...present([
-        runHeader(), viewer.element, energySection(), detectorSection(), profileSection(), deviceSection(),
-        summary.scale && scaleSection(), footer(),
-    ]));
-    viewer.load();
-} else {
-    document.body.append(html("h1", {}, data.name), scaleSection(), footer());
-}
