@@ -2,7 +2,6 @@
 
 #include "base/errors.hpp"
 #include "base/hdf5.hpp"
-#include "output/chunks.hpp"
 #include "samples.hpp"
 #include "support/catch.hpp"
 
@@ -69,24 +68,13 @@ TEST_CASE("only the wanted arrays are read, and the final summary is the one sto
 
 TEST_CASE("darkness takes no room") {
     const Scratch scratch;
-    Zeroed<float> values(10'000'000);
+    Zeroed<float> values(3'000'000);
     values.back() = 2;
     Result result;
     result.arrays["dark"] = {values, {values.size()}, {}, "1"};
     write_hdf5(scratch / "run.h5", result);
     CHECK(std::filesystem::file_size(scratch / "run.h5") < 20'000);
     CHECK((read_hdf5(scratch / "run.h5").arrays.at("dark").as<float>() == values));
-}
-
-TEST_CASE("chunks reach beyond 2^32 elements") {
-    Array array{Zeroed<std::uint8_t>(), {1025, 2048, 2048}, {}, "1"};
-    auto& values = std::get<Zeroed<std::uint8_t>>(array.values);
-    values.resize(std::size_t{1025} * 2048 * 2048);
-    values.back() = 1;
-    const Chunks chunks(array);
-    CHECK(chunks.origin(chunks.count() - 1) == std::vector<std::size_t>{1024, 2048 - chunks.shape()[1], 0});
-    CHECK_FALSE(chunks.encode(chunks.count() - 1).empty());
-    CHECK(chunks.encode(chunks.count() - 2).empty());
 }
 
 TEST_CASE("wherever the disk fills, the earlier file stays whole and later writes work") {

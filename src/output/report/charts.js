@@ -1,7 +1,16 @@
 // Axes and charts, as SVG.
 
 // Okabe and Ito's palette, which colour-blind readers can tell apart.
-const seriesColours = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#8c8c8c"];
+const seriesColours = [
+    "#0072b2",
+    "#d55e00",
+    "#009e73",
+    "#cc79a7",
+    "#e69f00",
+    "#56b4e9",
+    "#000000",
+    "#8c8c8c",
+];
 const seriesColour = (index) => seriesColours[index % seriesColours.length];
 const seriesDashes = (index) => ["none", "6 3", "2 3"][Math.floor(index / seriesColours.length) % 3];
 
@@ -67,7 +76,10 @@ function valueScale(values, logarithmic, from, to) {
         return { ...logScale(clamp(least, top - 12, top - 1), top, from, to), shows: (value) => value > 0 };
     }
     const bottom = Math.min(low, 0);
-    return { ...linearScale(bottom, Math.max(high * 1.05, 0) || -bottom || 1, from, to), shows: Number.isFinite };
+    return {
+        ...linearScale(bottom, Math.max(high * 1.05, 0) || -bottom || 1, from, to),
+        shows: Number.isFinite,
+    };
 }
 
 /** One curve, broken where it has no value, in a band of one standard error. */
@@ -80,23 +92,38 @@ function curveMarks(x, curve, index, across, up) {
     };
     const colour = seriesColour(index);
     const dot = ([cx, cy]) => svg("circle", { cx, cy, r: x.length <= 30 ? 3 : 1.5, fill: colour });
-    return pieces.filter((piece) => piece.length).map((piece) => [
-        path(through([...piece.map(point(1)), ...piece.map(point(-1)).reverse()]), { fill: colour, opacity: 0.18 }),
-        path(through(piece.map(point(0))), {
-            class: "curve", stroke: colour, "stroke-width": 1.8, "stroke-dasharray": seriesDashes(index),
-        }),
-        (x.length <= 30 || piece.length === 1) && piece.map(point(0)).map(dot),
-    ]);
+    return pieces
+        .filter((piece) => piece.length)
+        .map((piece) => [
+            path(through([...piece.map(point(1)), ...piece.map(point(-1)).reverse()]), {
+                fill: colour,
+                opacity: 0.18,
+            }),
+            path(through(piece.map(point(0))), {
+                class: "curve",
+                stroke: colour,
+                "stroke-width": 1.8,
+                "stroke-dasharray": seriesDashes(index),
+            }),
+            (x.length <= 30 || piece.length === 1) && piece.map(point(0)).map(dot),
+        ]);
 }
 
 function lineChart({ title, x, curves, xTitle, yTitle, logarithmic, remark }) {
     const [first, last] = extent(x);
     const margin = x.length > 1 ? (last - first) / (2 * (x.length - 1)) : Math.abs(first) / 10 || 1;
     const across = linearScale(first - margin, last + margin, 76, 575);
-    const up = valueScale(curves.flatMap((curve) => curve.y), logarithmic, 280, 10);
+    const up = valueScale(
+        curves.flatMap((curve) => curve.y),
+        logarithmic,
+        280,
+        10,
+    );
     const grid = up.ticks.map(([value]) => path(`M76 ${up.place(value)}H575`, { class: "grid" }));
     const marks = curves.map((curve, index) => curveMarks(x, curve, index, across, up));
-    const strokes = curves.map((_, i) => ["", " (dashed)", " (dotted)"][Math.floor(i / seriesColours.length)]);
+    const strokes = curves.map(
+        (_, i) => ["", " (dashed)", " (dotted)"][Math.floor(i / seriesColours.length)],
+    );
     return titled(
         title,
         drawing(590, 325, title, grid, marks, bottomAxis(across, 280, xTitle), leftAxis(up, 76, yTitle)),
@@ -109,16 +136,22 @@ function lineChart({ title, x, curves, xTitle, yTitle, logarithmic, remark }) {
 function spanChart(title, rows, xTitle) {
     const [rowHeight, width] = [46, 1200];
     const end = extent(rows.flatMap((row) => row.spans.map((span) => span[1])))[1];
-    const across = linearScale(0, end > 0 ? end : 1, 12, width - 20, 90);
+    const across = linearScale(0, end > 0 ? end : 1, 12, width - 36, 90);
     const marks = rows.map(({ name, spans, colour }, index) => {
         const top = index * rowHeight;
         const bar = ([from, to]) => {
             const [x, right] = [across.place(from), across.place(to)];
-            return svg("rect", { class: "bar", x, y: top + 21, width: Math.max(right - x, 1), height: 18, fill: colour });
+            return svg("rect", {
+                class: "bar",
+                x,
+                y: top + 21,
+                width: Math.max(right - x, 1),
+                height: 18,
+                fill: colour,
+            });
         };
         return [label(12, top + 15, "start", name), spans.map(bar)];
     });
     const bottom = rows.length * rowHeight + 2;
     return titled(title, drawing(width, bottom + 45, title, marks, bottomAxis(across, bottom, xTitle)));
 }
-

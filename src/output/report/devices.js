@@ -6,37 +6,58 @@ function deviceSection() {
     const [start, end] = extent(busy.flatMap((device) => device.timeline.flat()));
     const [unit, factor] = end - start < 1 ? ["ms", 1e3] : ["s", 1];
     const sinceStart = (span) => span.map((time) => (time - start) * factor);
-    const rows = busy.map(({ name, timeline, colour }) => ({ name, spans: timeline.map(sinceStart), colour }));
+    const rows = busy.map(({ name, timeline, colour }) => ({
+        name,
+        spans: timeline.map(sinceStart),
+        colour,
+    }));
     const photons = sum(devices.map((device) => device.photons));
-    const phases = Object.entries(summary.seconds ?? {}).map(([phase, seconds]) => `${phase} ${duration(seconds)}`);
-    return devices.length > 0 && section(
-        "devices", "Devices",
-        table(devices, [
-            ["Device", (device) => [swatch(device.colour), device.name]],
-            ["Photons", (device) => count(device.photons)],
-            ["Share (%)", (device) => number((100 * device.photons) / photons, 3)],
-            ["Busy", (device) => duration(device.busy_seconds)],
-            ["Photons per ms", (device) => count(device.photons / device.busy_seconds / 1e3)],
-        ]),
-        rows.length > 0 && spanChart("When each device was busy", rows, `Time from the first launch (${unit})`),
-        note(phases.length > 0 && `Time taken: ${phases.join(", ")}.`),
+    const phases = Object.entries(summary.seconds ?? {}).map(
+        ([phase, seconds]) => `${phase} ${duration(seconds)}`,
+    );
+    return (
+        devices.length > 0 &&
+        section(
+            "devices",
+            "Devices",
+            table(devices, [
+                ["Device", (device) => [swatch(device.colour), device.name]],
+                ["Photons", (device) => count(device.photons)],
+                ["Share (%)", (device) => number((100 * device.photons) / photons, 3)],
+                ["Busy", (device) => duration(device.busy_seconds)],
+                ["Photons per ms", (device) => count(device.photons / device.busy_seconds / 1e3)],
+            ]),
+            rows.length > 0 &&
+                spanChart("When each device was busy", rows, `Time from the first launch (${unit})`),
+            note(phases.length > 0 && `Time taken: ${phases.join(", ")}.`),
+        )
     );
 }
 
 function scaleSection() {
     const { scale } = summary;
     const isJoint = (run) => run.devices.length > 1;
-    const runName = (run) => isJoint(run)
-        ? `Devices ${run.devices.join(", ")} together`
-        : `Device ${run.devices[0]} alone: ${run.names?.[0] ?? ""}`;
+    const runName = (run) =>
+        isJoint(run)
+            ? `Devices ${run.devices.join(", ")} together`
+            : `Device ${run.devices[0]} alone: ${run.names?.[0] ?? ""}`;
     const bar = (name, rate, colour) => ({ name: `${name} (${count(rate)})`, spans: [[0, rate]], colour });
-    const bars = scale.runs.map((run) => bar(runName(run), run.photons_per_ms, seriesColour(isJoint(run) ? 1 : 0)));
+    const bars = scale.runs.map((run) =>
+        bar(runName(run), run.photons_per_ms, seriesColour(isJoint(run) ? 1 : 0)),
+    );
     const alone = scale.runs.filter((run) => !isJoint(run));
     if (alone.length > 1) {
-        bars.push(bar("Ideal: the sum of the devices alone", sum(alone.map((run) => run.photons_per_ms)), "#c3c8d0"));
+        bars.push(
+            bar(
+                "Ideal: the sum of the devices alone",
+                sum(alone.map((run) => run.photons_per_ms)),
+                "#c3c8d0",
+            ),
+        );
     }
     return section(
-        "scale", "One device against several",
+        "scale",
+        "One device against several",
         html("p", {}, scale.verdict),
         figures([
             [`${number(scale.speedup, 3)} ×`, "speed-up"],
@@ -55,4 +76,3 @@ function scaleSection() {
         ]),
     );
 }
-

@@ -32,7 +32,10 @@ function number(value, digits = 4) {
         return "–";
     }
     if (value === 0 || (Math.abs(value) >= 1e-3 && Math.abs(value) < 1e7)) {
-        return value.toLocaleString("en-US", { maximumSignificantDigits: digits, useGrouping: "min2" });
+        return (value || 0).toLocaleString("en-US", {
+            maximumSignificantDigits: digits,
+            useGrouping: "min2",
+        });
     }
     const [mantissa, exponent] = value.toExponential(digits - 1).split("e");
     return `${Number(mantissa)}×10${raised(Number(exponent))}`;
@@ -57,7 +60,11 @@ const columns = (...children) => html("div", { class: "columns" }, children);
 const titled = (title, ...children) => html("div", {}, html("h3", {}, title), children);
 const swatch = (colour) => html("span", { class: "swatch", style: `background:${colour}` });
 const legend = (entries) =>
-    html("div", { class: "legend" }, entries.map(([colour, name]) => html("span", {}, swatch(colour), name)));
+    html(
+        "div",
+        { class: "legend" },
+        entries.map(([colour, name]) => html("span", {}, swatch(colour), name)),
+    );
 const meter = (share) =>
     html("div", { class: "meter" }, html("div", { style: `width:${clamp(100 * share, 0, 100)}%` }));
 
@@ -72,11 +79,20 @@ function table(rows, allColumns) {
     const mostRows = 2000;
     const shown = rows.slice(0, mostRows);
     const used = allColumns.filter(([, cell]) => shown.some((row) => cell(row) && cell(row) !== "–"));
-    const head = html("tr", {}, used.map(([heading]) => html("th", {}, heading)));
-    const body = shown.map((row) => html("tr", {}, used.map(([, cell]) => html("td", {}, cell(row)))));
+    const head = html(
+        "tr",
+        {},
+        used.map(([heading]) => html("th", {}, heading)),
+    );
+    const body = shown.map((row) =>
+        html(
+            "tr",
+            {},
+            used.map(([, cell]) => html("td", {}, cell(row))),
+        ),
+    );
     return [
         html("div", { class: "scroll" }, html("table", {}, html("thead", {}, head), html("tbody", {}, body))),
         note(rows.length > mostRows && `The first ${count(mostRows)} of ${count(rows.length)} rows.`),
     ];
 }
-

@@ -9,14 +9,21 @@ function runHeader() {
     const size = view.axes.map((axis) => axis.size).join(" × ");
     const partial = summary.partial || data.attributes.partial;
     return html(
-        "header", {},
+        "header",
+        {},
         html("h1", {}, data.name),
-        note(`Monte Carlo photon transport in ${size} voxels of ${number(scene.voxel_mm)} mm, from ` +
-            `${counted(scene.sources, scene.source_type + " source")}, in ${counted(scene.time.gates, "time gate")} ` +
-            `from ${timeSpan([0, scene.time.gates])}.`),
-        partial && html("p", { class: "warning", id: "partial" },
-            `This is a partial result, with ${count(summary.photons)} of ${count(summary.requested_photons)} photons. ` +
-            "It is normalised to those that ran."),
+        note(
+            `Monte Carlo photon transport in ${size} voxels of ${number(scene.voxel_mm)} mm, from ` +
+                `${counted(scene.sources, scene.source_type + " source")}, in ${counted(scene.time.gates, "time gate")} ` +
+                `from ${timeSpan([0, scene.time.gates])}.`,
+        ),
+        partial &&
+            html(
+                "p",
+                { class: "warning", id: "partial" },
+                `This is a partial result, with ${count(summary.photons)} of ${count(summary.requested_photons)} photons. ` +
+                    "It is normalised to those that ran.",
+            ),
         (summary.warnings ?? []).map((warning) => html("p", { class: "warning" }, warning)),
         figures([
             [count(summary.photons), "photons"],
@@ -28,26 +35,41 @@ function runHeader() {
     );
 }
 
-const atFirstWavelength = () => (summary.wavelengths?.length ? ` at ${summary.wavelengths[0].wavelength} nm` : "");
+const atFirstWavelength = () =>
+    summary.wavelengths?.length ? ` at ${summary.wavelengths[0].wavelength} nm` : "";
 
 function energyTable() {
     const { energy, energy_error: errors = {} } = summary;
     const fates = {
-        absorbed: "Absorbed", escaped: "Escaped", specular: "Reflected at entry", missed: "Missed the tissue",
-        expired: "Still under way at the end", roulette: "Removed by roulette (net)",
+        absorbed: "Absorbed",
+        escaped: "Escaped",
+        specular: "Reflected at entry",
+        missed: "Missed the tissue",
+        expired: "Still under way at the end",
+        roulette: "Removed by roulette (net)",
     };
-    const faces = Object.entries(energy.faces ?? {}).filter(([, share]) => share > 0).map(([face, share]) => (
-        { name: html("span", { class: "part" }, `by face ${face}`), share, error: errors.faces?.[face] }));
+    const faces = Object.entries(energy.faces ?? {})
+        .filter(([, share]) => share > 0)
+        .map(([face, share]) => ({
+            name: html("span", { class: "part" }, `by face ${face}`),
+            share,
+            error: errors.faces?.[face],
+        }));
     const rows = Object.entries(fates).flatMap(([key, name]) => [
-        { name, share: energy[key] ?? 0, error: errors[key] }, ...(key === "escaped" ? faces : [])]);
+        { name, share: energy[key] ?? 0, error: errors[key] },
+        ...(key === "escaped" ? faces : []),
+    ]);
     const total = 100 * sum(Object.keys(fates).map((key) => energy[key] ?? 0));
     return titled(
         "Where the light went" + atFirstWavelength(),
-        table(rows.filter((row) => row.share), [
-            ["Fate", (row) => row.name],
-            ["Share (%)", (row) => percent(row.share, row.error)],
-            ["", (row) => meter(row.share)],
-        ]),
+        table(
+            rows.filter((row) => row.share),
+            [
+                ["Fate", (row) => row.name],
+                ["Share (%)", (row) => percent(row.share, row.error)],
+                ["", (row) => meter(row.share)],
+            ],
+        ),
         note(`The shares are tallied apart, and add up to ${total.toFixed(5)} %. ± is one standard error.`),
     );
 }
@@ -60,8 +82,14 @@ function mediaTable() {
         "Media" + atFirstWavelength(),
         table(media, [
             ["Medium", (medium) => [swatch(cssColour(mediumColour(medium.label))), medium.name]],
-            ["μa (1/mm)", property("mua")], ["μs (1/mm)", property("mus")], ["g", property("g")], ["n", property("n")],
-            ["Absorbed (%)", ({ label: id }) => percent(absorbed.get(id)?.absorbed, absorbed.get(id)?.absorbed_error)],
+            ["μa (1/mm)", property("mua")],
+            ["μs (1/mm)", property("mus")],
+            ["g", property("g")],
+            ["n", property("n")],
+            [
+                "Absorbed (%)",
+                ({ label: id }) => percent(absorbed.get(id)?.absorbed, absorbed.get(id)?.absorbed_error),
+            ],
         ]),
         note(perVoxel && "Optical properties are given voxel by voxel."),
         note(all > media.length && `The first ${media.length} of ${count(all)} media.`),
@@ -76,26 +104,42 @@ function spectrumChart() {
         error: sweep.map((entry) => 100 * (entry.energy_error?.[name] ?? 0)),
     });
     return lineChart({
-        title: "Spectrum", xTitle: "Wavelength (nm)", yTitle: "Share of the light (%)",
+        title: "Spectrum",
+        xTitle: "Wavelength (nm)",
+        yTitle: "Share of the light (%)",
         x: sweep.map((entry) => entry.wavelength),
         curves: ["absorbed", "reflected", "transmitted"].filter((name) => name in sweep[0].energy).map(curve),
     });
 }
 
-const energySection = () => section(
-    "energy", "Energy balance",
-    columns(summary.energy && energyTable(), mediaTable(), summary.wavelengths?.length > 1 && spectrumChart()));
+const energySection = () =>
+    section(
+        "energy",
+        "Energy balance",
+        columns(
+            summary.energy && energyTable(),
+            mediaTable(),
+            summary.wavelengths?.length > 1 && spectrumChart(),
+        ),
+    );
 
 /** The chart of an array along its last axis, if the run has that array. */
 function arrayChart(arrayPath, title, xTitle, quantity, { xFactor = 1, logarithmic = true } = {}) {
     const plot = data.plots[arrayPath];
-    return plot && lineChart({
-        title, xTitle, logarithmic,
-        yTitle: plot.units === "1" ? quantity : `${quantity} (${prettyUnits(plot.units)})`,
-        x: plot.x.map((x) => x * xFactor),
-        curves: plot.curves,
-        remark: plot.count > plot.curves.length && `The first ${plot.curves.length} of ${count(plot.count)} curves.`,
-    });
+    return (
+        plot &&
+        lineChart({
+            title,
+            xTitle,
+            logarithmic,
+            yTitle: plot.units === "1" ? quantity : `${quantity} (${prettyUnits(plot.units)})`,
+            x: plot.x.map((x) => x * xFactor),
+            curves: plot.curves,
+            remark:
+                plot.count > plot.curves.length &&
+                `The first ${plot.curves.length} of ${count(plot.count)} curves.`,
+        })
+    );
 }
 
 function detectorName({ name, detector }) {
@@ -105,9 +149,12 @@ function detectorName({ name, detector }) {
 function detectorTables(detectors) {
     const identity = [
         ["Detector", detectorName],
-        ["Wavelength (nm)", (row) => row.wavelength], ["Source", (row) => row.source], ["Pattern", (row) => row.pattern],
+        ["Wavelength (nm)", (row) => row.wavelength],
+        ["Source", (row) => row.source],
+        ["Pattern", (row) => row.pattern],
     ];
-    const pathIn = (medium) => (row) => row.partial_paths?.[medium.label - 1] && number(row.partial_paths[medium.label - 1]);
+    const pathIn = (medium) => (row) =>
+        row.partial_paths?.[medium.label - 1] && number(row.partial_paths[medium.label - 1]);
     const paths = data.scene.media.map((medium) => [medium.name, pathIn(medium)]);
     const mediaVisited = paths.filter(([, cell]) => detectors.some(cell));
     return [
@@ -121,21 +168,32 @@ function detectorTables(detectors) {
             ["Mean time (ps)", (row) => number((row.mean_time ?? NaN) * 1e12)],
             ["DPF", (row) => number(row.dpf, 3)],
         ]),
-        mediaVisited.length > 1 && titled("Mean path in each medium (mm)", table(detectors, [...identity, ...mediaVisited])),
+        mediaVisited.length > 1 &&
+            titled("Mean path in each medium (mm)", table(detectors, [...identity, ...mediaVisited])),
     ];
 }
 
-const detectorSection = () => summary.detectors?.length > 0 && section(
-    "detectors", "Detectors",
-    detectorTables(summary.detectors),
-    columns(
-        arrayChart("detectors/curve", "Time of flight", "Time (ns)", "Signal in each bin", { xFactor: 1e9 }),
-        arrayChart("detectors/amplitude", "Amplitude", "Frequency (MHz)", "Amplitude", { xFactor: 1e-6 }),
-        arrayChart("detectors/phase", "Phase", "Frequency (MHz)", "Lag", { xFactor: 1e-6, logarithmic: false }),
-    ),
-    note("Signal is the share of the light that reaches a detector. Effective photons are as many of equal weight as " +
-        "would give the same noise. DPF is the mean path over the distance. Bands are one standard error."),
-);
+const detectorSection = () =>
+    summary.detectors?.length > 0 &&
+    section(
+        "detectors",
+        "Detectors",
+        detectorTables(summary.detectors),
+        columns(
+            arrayChart("detectors/curve", "Time of flight", "Time (ns)", "Signal in each bin", {
+                xFactor: 1e9,
+            }),
+            arrayChart("detectors/amplitude", "Amplitude", "Frequency (MHz)", "Amplitude", { xFactor: 1e-6 }),
+            arrayChart("detectors/phase", "Phase", "Frequency (MHz)", "Lag", {
+                xFactor: 1e-6,
+                logarithmic: false,
+            }),
+        ),
+        note(
+            "Signal is the share of the light that reaches a detector. Effective photons are as many of equal weight as " +
+                "would give the same noise. DPF is the mean path over the distance. Bands are one standard error.",
+        ),
+    );
 
 function profileSection() {
     const charts = present([
@@ -145,4 +203,3 @@ function profileSection() {
     ]);
     return charts.length > 0 && section("profiles", "Profiles", columns(charts));
 }
-

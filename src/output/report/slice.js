@@ -15,7 +15,10 @@ class Slice {
         this.markers = svg("g", {});
         this.position = html("output", {});
         this.slider = html("input", {
-            type: "range", id: `slice-${"xyz"[plane.normal]}`, min: 0, max: axes[plane.normal].size - 1,
+            type: "range",
+            id: `slice-${"xyz"[plane.normal]}`,
+            min: 0,
+            max: axes[plane.normal].size - 1,
             input: () => viewer.moveTo(viewer.voxel.with(plane.normal, this.slider.valueAsNumber)),
         });
         const overlay = drawing(...this.outer, "A slice through the volume", this.axisMarks(), this.markers);
@@ -36,7 +39,8 @@ class Slice {
         return html("canvas", {
             width: Math.round(2 * this.width),
             height: Math.round(2 * this.height),
-            style: `left:${percent(this.left, 0)};top:${percent(this.top, 1)};` +
+            style:
+                `left:${percent(this.left, 0)};top:${percent(this.top, 1)};` +
                 `width:${percent(this.width, 0)};height:${percent(this.height, 1)}`,
         });
     }
@@ -81,7 +85,9 @@ class Slice {
         this.slider.value = this.viewer.voxel[normal];
         this.position.value = `${axis.name} = ${number(millimetres(axis, this.viewer.voxel[normal] + 0.5), 5)} mm`;
         this.paint(colourOf, outlines);
-        this.markers.replaceChildren(...(markers ? data.view.markers.map((marker) => this.markerSign(marker)) : []));
+        this.markers.replaceChildren(
+            ...(markers ? data.view.markers.map((marker) => this.markerSign(marker)) : []),
+        );
     }
 
     paint(colourOf, outlines) {
@@ -100,8 +106,11 @@ class Slice {
                 colour = medium ? colourOf(voxel, medium) : data.colours.outside;
             }
             media[at] = medium;
-            const edge = outlines && ((x > 0 && medium !== media[at - 1]) || (y > 0 && medium !== media[at - width]));
-            const shown = edge ? mixColours(colour, ((colour >> 8) & 255) > 150 ? 0x101318 : 0xffffff, 0.55) : colour;
+            const edge =
+                outlines && ((x > 0 && medium !== media[at - 1]) || (y > 0 && medium !== media[at - width]));
+            const shown = edge
+                ? mixColours(colour, ((colour >> 8) & 255) > 150 ? 0x101318 : 0xffffff, 0.55)
+                : colour;
             pixels.setUint32(4 * at, (shown << 8) | 255);
         }
         this.canvas.getContext("2d").putImageData(image, 0, 0);
@@ -117,13 +126,17 @@ class Slice {
             Math.hypot(right, down) < 0.5
                 ? svg("circle", { cx: x, cy: y, r: radius })
                 : svg("path", { d: "M-24 0H-1M-9 -5L-1 0L-9 5", transform }),
-            marker.outline.length > 0 && svg("path", { d: through(marker.outline.map((p) => this.project(p))) + "Z" }),
+            marker.outline.length > 0 &&
+                svg("path", { d: through(marker.outline.map((p) => this.project(p))) + "Z" }),
         ];
     }
 
     markerSign(marker) {
         const { normal } = this.plane;
-        const reach = Math.max(marker.radius, ...marker.outline.map((p) => Math.abs(p[normal] - marker.centre[normal])));
+        const reach = Math.max(
+            marker.radius,
+            ...marker.outline.map((p) => Math.abs(p[normal] - marker.centre[normal])),
+        );
         const cut = Math.abs(marker.centre[normal] - this.viewer.voxel[normal] - 0.5) <= reach + 1;
         const colour = cssColour(marker.source ? data.colours.source : data.colours.detector);
         const radius = Math.max(3.5, (marker.radius * this.width) / this.across.size);
@@ -134,11 +147,16 @@ class Slice {
         const numberY = y - radius - 16 < this.top ? y + radius + 14 : y - radius - 5;
         return svg(
             "g",
-            { class: marker.source ? "source" : "detector", opacity: cut ? 1 : 0.35, "stroke-linejoin": "round" },
+            {
+                class: marker.source ? "source" : "detector",
+                opacity: cut ? 1 : 0.35,
+                "stroke-linejoin": "round",
+            },
             stroked("#101318", 3.4),
             stroked(colour, 1.8),
-            cut && (!marker.source || data.scene.sources > 1) && label(x, numberY, "middle", marker.number, { style }),
+            cut &&
+                (!marker.source || data.scene.sources > 1) &&
+                label(x, numberY, "middle", marker.number, { style }),
         );
     }
 }
-

@@ -4,9 +4,12 @@ const noLight = 0x9aa0a8;
 const mediumName = (medium) => data.scene.media[medium - 1]?.name ?? `medium ${medium}`;
 
 function colourBar(anchors, low, high, title, tickText) {
-    const stop = (colour, i) => svg("stop", { offset: i / (anchors.length - 1), "stop-color": cssColour(colour) });
+    const stop = (colour, i) =>
+        svg("stop", { offset: i / (anchors.length - 1), "stop-color": cssColour(colour) });
     return drawing(
-        620, 60, title,
+        620,
+        60,
+        title,
         svg("linearGradient", { id: "ramp" }, anchors.map(stop)),
         svg("rect", { x: 30, y: 0, width: 560, height: 16, fill: "url(#ramp)" }),
         bottomAxis(logScale(low, high, 30, 590, tickText), 16, title),
@@ -26,10 +29,17 @@ class Viewer {
         this.readout = html("p", { id: "readout" });
         this.remarks = html("p", { id: "remarks", class: "note" });
         this.element = section(
-            "volume", data.volumes.fields.length ? "Light in the tissue" : "The scene",
+            "volume",
+            data.volumes.fields.length ? "Light in the tissue" : "The scene",
             this.makeControls(),
-            html("div", { class: "slices" }, this.slices.map((slice) => slice.element)),
-            this.key, this.readout, this.remarks,
+            html(
+                "div",
+                { class: "slices" },
+                this.slices.map((slice) => slice.element),
+            ),
+            this.key,
+            this.readout,
+            this.remarks,
         );
     }
 
@@ -40,22 +50,36 @@ class Viewer {
         const mode = (id, text, checked = false) =>
             html("label", {}, control(id, "radio", draw, { name: "mode", checked }), text);
         const option = (field) => html("option", {}, [field.quantity, field.name].filter(Boolean).join(": "));
-        this.choice = html("select", { id: "field", "aria-label": "Volume", change: load }, fields.map(option));
+        this.choice = html(
+            "select",
+            { id: "field", "aria-label": "Volume", change: load },
+            fields.map(option),
+        );
         this.gateText = html("output", {});
         this.decadesText = html("output", {});
         control("gate", "range", load, { min: -1, max: groups.length - 1, value: -1 });
         control("decades", "range", draw, { min: 1, max: 16 });
         const modes = [
-            mode("showValue", fields.every((field) => field.quantity === "Fluence") ? "Fluence" : "Value", true),
+            mode(
+                "showValue",
+                fields.every((field) => field.quantity === "Fluence") ? "Fluence" : "Value",
+                true,
+            ),
             mode("showError", "Relative error"),
             mode("showMedia", "Media", fields.length === 0),
         ];
         return html(
-            "div", { class: "controls" },
+            "div",
+            { class: "controls" },
             fields.length > 1 && this.choice,
             fields.length > 0 && [modes, html("label", {}, "Decades", this.decades, this.decadesText)],
             html("label", {}, control("outlines", "checkbox", draw, { checked: true }), "Outlines"),
-            html("label", {}, control("markers", "checkbox", draw, { checked: true }), "Sources and detectors"),
+            html(
+                "label",
+                {},
+                control("markers", "checkbox", draw, { checked: true }),
+                "Sources and detectors",
+            ),
             fields.length > 0 && groups.length > 0 && html("label", {}, "Time", this.gate, this.gateText),
         );
     }
@@ -91,7 +115,10 @@ class Viewer {
     /** The colour of each voxel, and the key that explains it. All gates share the scale of their sum. */
     colouring() {
         if (this.showMedia.checked) {
-            const entries = data.scene.media.map((medium) => [cssColour(mediumColour(medium.label)), medium.name]);
+            const entries = data.scene.media.map((medium) => [
+                cssColour(mediumColour(medium.label)),
+                medium.name,
+            ]);
             return { colourOf: (_, medium) => mediumColour(medium), key: legend(entries.slice(0, 36)) };
         }
         if (this.showError.checked) {
@@ -99,7 +126,11 @@ class Viewer {
             const colour = logColours(...scale);
             return {
                 colourOf: (voxel) => (this.shown.value(voxel) ? colour(this.shown.error(voxel)) : noLight),
-                key: colourBar(...scale, "Relative standard error (grey: no light)", (d) => `${10 ** (d + 2)} %`),
+                key: colourBar(
+                    ...scale,
+                    "Relative standard error (grey: no light)",
+                    (d) => `${10 ** (d + 2)} %`,
+                ),
             };
         }
         const scale = [data.colours.light, this.total.peak - this.decades.valueAsNumber, this.total.peak];
@@ -135,8 +166,10 @@ class Viewer {
             this.shown
                 ? "Values are per unit of energy that entered the tissue, and rounded to 2 % for this page."
                 : "This run kept no fluence volume.",
-            this.shown?.step > 1 && `To keep the page small, they are means over cubes of ${this.shown.step} voxels a side.`,
-            this.showError.checked && end - first > 1 &&
+            this.shown?.step > 1 &&
+                `To keep the page small, they are means over cubes of ${this.shown.step} voxels a side.`,
+            this.showError.checked &&
+                end - first > 1 &&
                 "The errors of gates are added in quadrature, which understates that of their sum a little.",
             data.volumes.notes,
         ]).join(" ");
@@ -145,7 +178,9 @@ class Viewer {
     /** Tells of the voxel under the pointer, or else of the one where the slices meet. */
     describe(pointed) {
         const voxel = pointed ?? this.voxel;
-        const place = data.view.axes.map((axis, i) => number(millimetres(axis, voxel[i] + 0.5), 5)).join(", ");
+        const place = data.view.axes
+            .map((axis, i) => number(millimetres(axis, voxel[i] + 0.5), 5))
+            .join(", ");
         const medium = this.labelOf?.(voxel);
         const parts = [`(${place}) mm`, medium ? mediumName(medium) : "outside"];
         if (medium && this.shown) {
@@ -156,4 +191,3 @@ class Viewer {
         this.readout.textContent = parts.join("  ·  ");
     }
 }
-

@@ -63,7 +63,8 @@ async function loadField(field, group) {
 }
 
 function mixColours(from, to, share) {
-    const channel = (shift) => Math.round((1 - share) * ((from >> shift) & 255) + share * ((to >> shift) & 255));
+    const channel = (shift) =>
+        Math.round((1 - share) * ((from >> shift) & 255) + share * ((to >> shift) & 255));
     return (channel(16) << 16) | (channel(8) << 8) | channel(0);
 }
 
@@ -77,4 +78,3 @@ function logColours(anchors, low, high) {
 }
 
 const mediumColour = (medium) => data.colours.media[(medium - 1) % data.colours.media.length];
-
