@@ -28,7 +28,7 @@ find_package(CLI11 REQUIRED)
 find_package(OpenCL REQUIRED)
 
 # A layer uses only those before it.
-set(MCSIM_LAYERS base model input device engine analysis output jobs cli)
+set(MCSIM_LAYERS base model input device engine analysis output jobs cluster cli)
 foreach(layer IN LISTS MCSIM_LAYERS)
   add_subdirectory(src/${layer})
 endforeach()

@@ -1,0 +1,1 @@
+mcsim_layer(analysis mcsim_model)

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -10,6 +11,7 @@
 #include <atomic>
 #include <csignal>
 #include <ctime>
+#include <memory>
 #include <system_error>
 
 #include "base/errors.hpp"
@@ -35,6 +37,13 @@ std::uint64_t usable_memory() {
     rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
     getrlimit(RLIMIT_AS, &limit);
     return std::min<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), limit.rlim_cur);
+}
+
+void prefer_large_pages(void* memory, std::size_t bytes) {
+    const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+    if (std::align(page, page, memory, bytes) != nullptr) {
+        madvise(memory, bytes / page * page, MADV_HUGEPAGE);
+    }
 }
 
 double processor_seconds() {

@@ -1,0 +1,1 @@
+mcsim_layer(device mcsim_base OpenCL::OpenCL)

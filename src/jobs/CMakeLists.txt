@@ -1,0 +1,1 @@
+mcsim_layer(jobs mcsim_input mcsim_engine mcsim_analysis mcsim_output)

@@ -18,6 +18,8 @@ inline constexpr std::uint32_t wavelengths = 4096;
 inline constexpr std::uint32_t frequencies = 256;
 inline constexpr std::uint32_t rings = 65'536;
 inline constexpr std::uint32_t curve_bins = 65'536;
+/// Volumes of more values (voxels x gates x sources or patterns x wavelengths) get no standard errors.
+inline constexpr std::uint64_t values_with_errors = 1 << 24;
 /// mus x voxel size. Beyond it a free path nears the precision of a position.
 inline constexpr double scatterings_per_voxel = 1e5;
 /// mua x voxel size. Beyond it deposits near the floor of the tally.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/digest.hpp"
+#include "model/limits.hpp"
 
 namespace mcsim {
 namespace {
@@ -41,6 +42,7 @@ Scene Scene::at_wavelength(std::size_t index) const {
     Scene scene = *this;
     if (!spectrum.empty()) {
         scene.media = spectrum.at(index).media;
+        scene.recording.errors = has_volume_errors();
         scene.spectrum.clear();
     }
     return scene;
@@ -55,6 +57,10 @@ std::vector<Source> Scene::active_sources() const {
 
 std::uint32_t Scene::channels() const {
     return light.selection < 0 && light.sources.size() > 1 ? light.sources.size() : light.pattern_count;
+}
+
+bool Scene::has_volume_errors() const {
+    return recording.volume && recording.errors && volume_values() <= limits::values_with_errors;
 }
 
 bool Scene::detects() const {

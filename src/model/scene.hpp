@@ -93,6 +93,9 @@ struct Scene {
     std::vector<Source> active_sources() const;
     /// Results kept apart: one for each source or shared pattern, or else 1.
     std::uint32_t channels() const;
+    /// The size of /fluence.
+    std::size_t volume_values() const { return volume->voxels() * time.gates * channels() * wavelengths(); }
+    bool has_volume_errors() const;
     /// Whether any detector or detecting face is at work.
     bool detects() const;
     /// The properties of the voxel at this index; for mixed labels, their mean.

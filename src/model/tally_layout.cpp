@@ -43,9 +43,8 @@ TallyLayout::TallyLayout(const Scene& scene)
     if (recording.volume) {
         has_length = recording.quantity == Quantity::length;
         quantities = 1 + (has_length ? 1 : 0) + (scene.volume->mix.empty() ? 0 : 1);
-        const std::size_t values = scene.volume->voxels() * gates * channels;
-        if (recording.errors && values <= most_values_with_errors) {
-            batches = values <= std::size_t{1} << 19 ? 16 : 8;
+        if (scene.has_volume_errors()) {
+            batches = scene.volume->voxels() * gates * channels <= std::size_t{1} << 19 ? 16 : 8;
         }
     }
     if (scene.detects()) {

@@ -10,8 +10,6 @@ namespace mcsim {
 
 inline constexpr std::size_t tile_cells = TILE_CELLS;
 inline constexpr std::uint32_t counter_batches = COUNTER_BATCHES;
-/// Volumes of more values than this (voxels x gates x channels) get no standard errors.
-inline constexpr std::size_t most_values_with_errors = std::size_t{1} << 24;
 
 inline std::size_t whole_tiles(std::size_t cells) {
     return (cells + tile_cells - 1) / tile_cells * tile_cells;
@@ -66,6 +64,9 @@ struct TallyLayout {
     }
     std::size_t receiver_counter(std::size_t channel, std::size_t receiver) const {
         return ring_counter(channels) + (channel * receivers + receiver) * receiver_stride();
+    }
+    std::size_t curve_counter(std::size_t channel, std::size_t receiver) const {
+        return receiver_counter(channel, receiver) + kernel::RECEIVED_FIXED + path_columns;
     }
     std::size_t counters() const { return whole_tiles(receiver_counter(channels, 0)); }
 };

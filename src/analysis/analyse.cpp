@@ -1,0 +1,246 @@
+#include "analysis/analyse.hpp"
+
+#include <numeric>
+#include <set>
+
+#include "analysis/detectors.hpp"
+#include "analysis/energy.hpp"
+#include "analysis/photon_tables.hpp"
+#include "analysis/sensitivities.hpp"
+#include "analysis/volumes.hpp"
+#include "base/digest.hpp"
+#include "base/errors.hpp"
+#include "base/text.hpp"
+#include "model/limits.hpp"
+
+namespace mcsim {
+namespace {
+
+Json energy_json(const EnergyBalance& energy, double Estimate::*part) {
+    Json faces;
+    for (const std::size_t face : {0, 3, 1, 4, 2, 5}) {
+        faces[face_names[face]] = energy.faces[face].*part;
+    }
+    return {{"specular", energy.specular.*part},   {"missed", energy.missed.*part},
+            {"absorbed", energy.absorbed.*part},   {"escaped", energy.escaped.*part},
+            {"expired", energy.expired.*part},     {"roulette", energy.roulette.*part},
+            {"faces", faces},                      {"reflected", energy.reflected.*part},
+            {"transmitted", energy.transmitted.*part}};
+}
+
+Json media_json(const Reading& reading, const std::vector<Estimate>& shares) {
+    const Light& light = reading.scene.light;
+    Json media = Json::array();
+    for (std::size_t i = 0; i < shares.size(); ++i) {
+        Json medium{{"label", i + 1}, {"name", reading.scene.media[i + 1].name}, {"absorbed", shares[i].value}};
+        if (reading.layout.batches > 1) {
+            medium["absorbed_error"] = shares[i].error;
+        }
+        if (light.power_mw + light.pulse_energy_mj > 0) {
+            medium[light.power_mw > 0 ? "absorbed_mw" : "absorbed_mj"] = shares[i].value * (light.power_mw + light.pulse_energy_mj);
+        }
+        media.push_back(std::move(medium));
+    }
+    return media;
+}
+
+Json signal_json(const Reading& reading, const Signal& signal) {
+    const Scene& scene = reading.scene;
+    const bool is_detector = signal.receiver < scene.detectors.size();
+    Json entry{{"detector", receiver_number(scene, signal.receiver)},
+               {"name", is_detector ? scene.detectors[signal.receiver].name : "detecting faces"},
+               {"signal", signal.weight.value},
+               {"signal_error", signal.weight.error},
+               {"mean_path", signal.mean_path.value},
+               {"mean_path_error", signal.mean_path.error},
+               {"mean_time", signal.mean_time},
+               {"photons", signal.photons},
+               {"effective_photons", signal.effective_photons},
+               {"partial_paths", signal.partial_paths}};
+    if (scene.channels() > 1) {
+        entry[channel_name(scene)] = signal.channel + 1;
+    }
+    // A distance needs one source.
+    const std::vector<Source> sources = scene.active_sources();
+    if (is_detector && (sources.size() == 1 || scene.channels() > 1)) {
+        const BeamAxis beam = sources.size() == 1 ? reading.beam : beam_axis(scene, sources[signal.channel]);
+        const double distance = norm(scene.detectors[signal.receiver].position - beam.entry) * scene.voxel_mm;
+        entry["distance"] = distance;
+        entry["dpf"] = distance > 0 ? signal.mean_path.value / distance : 0;
+    }
+    return entry;
+}
+
+void check_balance(const Reading& reading, const EnergyBalance& energy, std::set<std::string>& warnings) {
+    const double sum = energy.specular.value + energy.missed.value + energy.absorbed.value + energy.escaped.value +
+                       energy.expired.value + energy.roulette.value;
+    if (reading.tallies.photons() > 0 && reading.entered_share() == 0) {
+        throw RunError("no light entered the tissue; see where the source points with `mcsim check`");
+    }
+    if (reading.tallies.photons() > 0 && !(std::abs(sum - 1) < 0.01)) {
+        throw RunError(concat("the energy shares add up to ", sum, ", not 1, so the result is wrong and was not saved; ",
+                              "try --math portable or another device"));
+    }
+    if (const std::uint64_t lost = reading.photons_in(kernel::COUNT_LOST); lost > 0) {
+        warnings.insert(concat(lost, " photons missed the tissue in all of their ", MOST_DRAWS, " draws, and are not counted"));
+    }
+    const double longest = limits::flight_voxels * reading.seconds_per_time_unit();
+    if (reading.scene.time.end() > longest && energy.expired.value > 0) {
+        warnings.insert(concat("photons still in flight at ", longest, " s, the limit for this voxel size, were counted as expired"));
+    }
+}
+
+/// One wavelength's entry of the summary.
+Json analyse_wavelength(const Reading& reading, Detail detail, ArrayBuilder& arrays, std::set<std::string>& warnings) {
+    const TallyLayout& layout = reading.layout;
+    const EnergyBalance energy(reading);
+    check_balance(reading, energy, warnings);
+    Json entry{{"photons", reading.arrived_photons()},
+               {"energy", energy_json(energy, &Estimate::value)},
+               {"energy_error", energy_json(energy, &Estimate::error)},
+               {"absorbed_of_entered", energy.absorbed_of_entered.value},
+               {"entered_weight", to_double(reading.tallies.counters.total(kernel::COUNT_ENTERED)) * reading.light.weight_scale},
+               {"detected", reading.photons_in(kernel::COUNT_DETECTED)},
+               {"records", reading.tallies.records.photons.size()},
+               {"tally_hash", hexadecimal(tally_hash(reading.tallies))}};
+    if (layout.quantities > 0) {
+        entry["media"] = media_json(reading, add_absorbed_by_medium(reading, arrays));
+    }
+    if (detail == Detail::summary) {
+        return entry;
+    }
+    if (layout.quantities > 0) {
+        add_volumes(reading, detail == Detail::quantity, arrays);
+    }
+    if (layout.quantities > 0 && reading.scene.light.power_mw + reading.scene.light.pulse_energy_mj > 0) {
+        add_doses(reading, arrays);
+    }
+    if (layout.moment_count > 0) {
+        add_sensitivities(reading, arrays);
+    }
+    add_escaping_light(reading, arrays);
+    return entry;
+}
+
+void add_sweep(const Scene& scene, std::vector<Json> entries, Result& result, ArrayBuilder& arrays) {
+    Json& summary = result.summary;
+    Digest hash;
+    for (const char* key : {"photons", "detected", "records"}) {
+        summary[key] = std::accumulate(entries.begin(), entries.end(), std::uint64_t{0},
+                                       [&](std::uint64_t sum, const Json& entry) { return sum + entry[key].get<std::uint64_t>(); });
+    }
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+        arrays.select(i);
+        for (const std::string share : {"absorbed", "reflected", "transmitted", "specular"}) {
+            arrays.by_wavelength<double>("energy/" + share, "1", {})[0] = entries[i]["energy"][share];
+            arrays.by_wavelength<double>("energy/" + share + "_error", "1", {})[0] = entries[i]["energy_error"][share];
+        }
+        hash.add_bytes(entries[i]["tally_hash"].get<std::string>());
+        entries[i]["wavelength"] = scene.spectrum[i].nm;
+    }
+    summary["tally_hash"] = hexadecimal(hash.value());
+    summary["wavelengths"] = std::move(entries);
+}
+
+void warn_of_detectors(const Scene& scene, const Json& summary, std::set<std::string>& warnings) {
+    std::set<int> faint;
+    for (const Json& entry : summary["detectors"]) {
+        if (entry["effective_photons"] < trusted_photons) {
+            faint.insert(entry["detector"].get<int>());
+        }
+    }
+    std::string list;
+    for (const int number : faint) {
+        list += concat(list.empty() ? "" : ", ", number);
+    }
+    if (!faint.empty() && !scene.replay) {
+        warnings.insert(concat(faint.size() > 1 ? "detectors " : "detector ", list, " had fewer than ", trusted_photons,
+                               " effective photons, too few to trust the signal or its error; run more photons"));
+    }
+    if (summary["records"] < summary["detected"] && scene.recording.max_records > 0) {
+        warnings.insert(concat(summary["detected"].get<std::uint64_t>() - summary["records"].get<std::uint64_t>(),
+                               " detected photons have no record, though they count in every total; -H raises the limit of ",
+                               scene.recording.max_records));
+    }
+}
+
+}  // namespace
+
+Result analyse(const Scene& scene, std::span<const Tallies> tallies, std::span<const TrajectoryPoint> trajectories,
+               Detail detail) {
+    Result result;
+    ArrayBuilder arrays(scene, result.arrays);
+    std::set<std::string> warnings;
+    std::vector<Json> entries;
+    Json signals = Json::array();
+    for (std::size_t i = 0; i < tallies.size(); ++i) {
+        const Reading reading(scene.at_wavelength(i), tallies[i]);
+        arrays.select(i);
+        entries.push_back(analyse_wavelength(reading, detail, arrays, warnings));
+        for (const Signal& signal : scene.detects() ? add_detectors(reading, arrays) : std::vector<Signal>()) {
+            signals.push_back(signal_json(reading, signal));
+            if (!scene.spectrum.empty()) {
+                signals.back()["wavelength"] = scene.spectrum[i].nm;
+            }
+        }
+        if (i == 0) {
+            const double entered = std::max(reading.entered(0).total(), 1.0);
+            result.attributes["fluence_floor"] = sum_unit / (entered * reading.face_area_mm2());
+        }
+    }
+    result.summary = {{"name", scene.output.name}, {"seed", scene.seed}};
+    result.summary.update(entries[0]);
+    result.summary["detectors"] = std::move(signals);
+    if (entries.size() > 1) {
+        add_sweep(scene, std::move(entries), result, arrays);
+    }
+    if (detail != Detail::summary && scene.detects()) {
+        add_detected_photons(scene, tallies, arrays);
+    }
+    if (detail != Detail::summary && scene.recording.trajectories) {
+        add_trajectories(scene, trajectories, arrays);
+    }
+    warn_of_detectors(scene, result.summary, warnings);
+    if (scene.recording.volume && scene.recording.errors && !scene.has_volume_errors()) {
+        warnings.insert(concat("standard errors of the fluence are off: it has ", scene.volume_values(),
+                               " values, and the limit is ", limits::values_with_errors));
+    }
+    result.summary["warnings"] = warnings;
+    return result;
+}
+
+Json summarise_devices(const RunRecord& record, double origin) {
+    constexpr std::size_t most_intervals = 2000;
+    Json devices = Json::array();
+    for (const DeviceRecord& device : record.devices) {
+        std::vector<std::array<double, 2>> timeline;
+        const double joined_gap = record.transport_seconds / most_intervals;
+        for (const Activity& activity : device.activities) {
+            if (activity.kind != Activity::Kind::kernel) {
+                continue;
+            }
+            if (timeline.empty() || activity.start - origin - timeline.back()[1] > joined_gap) {
+                timeline.push_back({activity.start - origin, 0});
+            }
+            timeline.back()[1] = activity.end - origin;
+        }
+        devices.push_back({{"number", device.number},
+                           {"name", device.name},
+                           {"type", device.type},
+                           {"platform", device.platform},
+                           {"driver", device.driver},
+                           {"photons", device.photons},
+                           {"busy_seconds", device.busy_seconds()},
+                           {"passes", device.passes},
+                           {"timeline", timeline}});
+        if (!device.failure.empty()) {
+            devices.back()["failure"] = device.failure;
+        }
+        if (!device.host.empty()) {
+            devices.back().update({{"rank", device.rank}, {"host", device.host}});
+        }
+    }
+    return devices;
+}
+
+}  // namespace mcsim

@@ -1,0 +1,26 @@
+#pragma once
+// Tallies to Result.
+
+#include <span>
+
+#include "model/result.hpp"
+#include "model/run_record.hpp"
+#include "model/tallies.hpp"
+
+namespace mcsim {
+
+enum class Detail {
+    summary,   ///< no large arrays
+    arrays,    ///< all of the HDF5 file's
+    quantity,  ///< and the volume of the scene's output type
+};
+
+/// The arrays, and the physical part of the summary, from the tallies of each wavelength. What the user
+/// should know about them is in the summary's "warnings". Throws RunError if the result cannot be right.
+Result analyse(const Scene& scene, std::span<const Tallies> tallies, std::span<const TrajectoryPoint> trajectories,
+               Detail detail);
+
+/// The summary's "devices". Times count from `origin` on clock_seconds.
+Json summarise_devices(const RunRecord& record, double origin);
+
+}  // namespace mcsim

@@ -1,0 +1,34 @@
+#pragma once
+// What detectors received: sums over every detected photon, however many records were kept.
+
+#include <vector>
+
+#include "analysis/array_builder.hpp"
+#include "analysis/reading.hpp"
+
+namespace mcsim {
+
+/// A signal from fewer effective photons than this is not to be trusted, and neither is its error.
+inline constexpr double trusted_photons = 100;
+
+/// One receiver's view of one channel.
+struct Signal {
+    Signal(const Reading& reading, std::size_t channel_index, std::size_t receiver_index);
+
+    std::size_t channel, receiver;
+    std::uint64_t photons;
+    double effective_photons;  ///< (sum of w)^2 / sum of w^2
+    Estimate weight;           ///< per unit of light entered
+    Estimate mean_path;        ///< mm
+    double mean_time;          ///< s
+    std::vector<double> partial_paths;  ///< mm, by label from 1
+};
+
+/// The number by which users know a receiver: from 1, or -1 for the detecting faces.
+int receiver_number(const Scene& scene, std::size_t receiver);
+Axis receiver_axis(const Reading& reading, ArrayBuilder& arrays);
+
+/// Adds /detectors/..., and gives the signals by channel and then receiver.
+std::vector<Signal> add_detectors(const Reading& reading, ArrayBuilder& arrays);
+
+}  // namespace mcsim

@@ -1,0 +1,30 @@
+#pragma once
+// Where the light went, and the doses that it gave.
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "analysis/array_builder.hpp"
+#include "analysis/reading.hpp"
+
+namespace mcsim {
+
+/// Shares of all the weight drawn. The first six add up to 1.
+struct EnergyBalance {
+    explicit EnergyBalance(const Reading& reading);
+
+    Estimate specular, missed, absorbed, escaped, expired, roulette;
+    std::array<Estimate, 6> faces;  ///< parts of `escaped`, in the order of `face_names`
+    /// Parts of `escaped` that left back towards the first source, and on the far side.
+    Estimate reflected, transmitted;
+    Estimate absorbed_of_entered;
+};
+
+/// Adds /media/absorbed. Gives what each label from 1 absorbed in the window, as a share of all weight drawn.
+std::vector<Estimate> add_absorbed_by_medium(const Reading& reading, ArrayBuilder& arrays);
+
+/// /dose/..., for light that has a power or a pulse energy.
+void add_doses(const Reading& reading, ArrayBuilder& arrays);
+
+}  // namespace mcsim

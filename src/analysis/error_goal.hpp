@@ -1,0 +1,41 @@
+#pragma once
+// --until-error: what must be how precise, and at which photon counts to look.
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/tallies.hpp"
+
+namespace mcsim {
+
+class ErrorGoal {
+public:
+    /// `error` is "1%" or "0.01". `subject` is "absorbed", "detectors", "detectors:1,3", "label:2" or
+    /// "box:X0,Y0,Z0,X1,Y1,Z1" in voxels; empty means the detectors if there are any. Throws InputError.
+    ErrorGoal(const Scene& scene, const std::string& error, const std::string& subject);
+
+    double target() const { return target_; }
+    const std::string& subject() const { return subject_; }
+
+    /// The largest relative error of the subjects; none while any has too few hits to tell.
+    std::optional<double> measure(const Scene& one_wavelength, const Tallies& tallies) const;
+    bool is_met(std::optional<double> error) const;
+
+    /// The count at which to look after `photons`, given the error there. It is always a rung of one fixed
+    /// ladder, so the outcome depends on the tallies alone.
+    std::uint64_t next_look(std::uint64_t photons, std::optional<double> error) const;
+
+private:
+    enum class Kind { absorbed, detectors, label, box };
+
+    double target_;
+    std::string subject_;
+    Kind kind_ = Kind::absorbed;
+    std::vector<std::uint64_t> numbers_;  ///< what follows the colon
+    double caution_ = 1;                  ///< allows for the scatter of the error itself
+};
+
+}  // namespace mcsim

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "model/mcx_result.hpp"
+#include "model/tallies.hpp"
+
+namespace mcsim {
+
+/// One wavelength's tallies as MCX would give them, by the scene's quantity, -U, -X and -Y.
+McxResult mcx_view(const Scene& scene, const Tallies& tallies, std::vector<TrajectoryPoint> trajectories);
+
+}  // namespace mcsim

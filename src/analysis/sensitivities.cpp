@@ -1,0 +1,85 @@
+#include "analysis/sensitivities.hpp"
+
+#include "analysis/detectors.hpp"
+
+namespace mcsim {
+namespace {
+
+/// The path and unit of each moment.
+std::vector<std::pair<const char*, const char*>> datasets_of(Quantity quantity) {
+    switch (quantity) {
+        case Quantity::jacobian:
+            return {{"jacobian/mua", "mm"}, {"jacobian/mus", "mm"}};
+        case Quantity::scatterings:
+            return {{"replay/scatterings", "1"}};
+        case Quantity::momentum:
+            return {{"replay/momentum", "1"}};
+        case Quantity::modulated_path:
+            return {{"replay/path_cosine", "mm"}, {"replay/path_sine", "mm"}};
+        case Quantity::modulated_scatterings:
+            return {{"replay/scatterings_cosine", "1"}, {"replay/scatterings_sine", "1"}};
+        case Quantity::timed_path:
+            return {{"replay/path_time", "mm s"}};
+        default:
+            return {{"replay/scatterings_time", "s"}};
+    }
+}
+
+/// Marks where mus = 0: no photon scatters there, so the sums say nothing about the derivative.
+std::span<const std::uint8_t> flag_clear_voxels(const Scene& scene, ArrayBuilder& arrays) {
+    const auto flags = arrays.by_wavelength<std::uint8_t>("jacobian/mus_undefined", "1", {arrays.z, arrays.y, arrays.x});
+    parallel_for(flags.size(), 1 << 18, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t voxel = begin; voxel < end; ++voxel) {
+            // MCX writes mus = 0 as 1e-10.
+            if (scene.volume->labels[voxel] != 0 && scene.optics_at(voxel).mus < 2e-10) {
+                flags[voxel] = 1;
+            }
+        }
+    });
+    return flags;
+}
+
+}  // namespace
+
+double weight_in_window(const Reading& reading, std::size_t channel, std::size_t receiver) {
+    return Denominator(reading.counter(reading.layout.curve_counter(channel, receiver), reading.layout.curve_bins), 1).total();
+}
+
+double moment_scale(const Reading& reading, std::size_t moment) {
+    const auto [measure, factor] = reading.layout.moments[moment];
+    const bool length = measure == kernel::MEASURE_PATH || measure == kernel::MEASURE_SCATTERINGS_OVER_MUS;
+    return (length ? reading.scene.voxel_mm : 1) * (factor == kernel::FACTOR_TIME ? reading.seconds_per_time_unit() : 1) *
+           (reading.scene.recording.quantity == Quantity::modulated_path ? -1 : 1);
+}
+
+void add_sensitivities(const Reading& reading, ArrayBuilder& arrays) {
+    const TallyLayout& layout = reading.layout;
+    const TileSums& sums = reading.tallies.sensitivity;
+    const Quantity quantity = reading.scene.recording.quantity;
+    const Axes axes{receiver_axis(reading, arrays), arrays.time, arrays.z, arrays.y, arrays.x};
+    const std::size_t sheets = layout.sensitivity_sheet(1, 0, 0, 0);
+    std::vector<double> weights;
+    for (std::size_t row = 0; row < std::size_t{layout.channels} * layout.receivers; ++row) {
+        weights.push_back(weight_in_window(reading, row / layout.receivers, row % layout.receivers));
+    }
+    for (std::size_t moment = 0; moment < layout.moment_count; ++moment) {
+        const auto [path, units] = datasets_of(quantity)[moment];
+        const auto values = arrays.by_channel(path, units, axes);
+        // d ln S / d mus is the weighted mean of N / mus - L, so it also lights where only L does.
+        const bool of_mus = quantity == Quantity::jacobian && moment == 1;
+        const auto undefined = of_mus ? flag_clear_voxels(reading.scene, arrays) : std::span<const std::uint8_t>();
+        const double scale = moment_scale(reading, moment);
+        reading.for_each_layer(sheets, [&](std::size_t sheet, std::size_t z) {
+            const double weight = weights[sheet / layout.gates];
+            reading.visit_layer(sums, (of_mus ? 0 : moment * sheets) + sheet, z, [&](std::size_t voxel, std::size_t cell) {
+                const Sum sum = sums.total((moment * sheets + sheet) * layout.grid.cells + cell) -
+                                (of_mus ? sums.total(sheet * layout.grid.cells + cell) : 0);
+                if (sum != 0 && weight != 0 && !(of_mus && undefined[voxel] != 0)) {
+                    values[sheet * reading.scene.volume->voxels() + voxel] = stored(to_double(sum) * scale / weight);
+                }
+            });
+        });
+    }
+}
+
+}  // namespace mcsim

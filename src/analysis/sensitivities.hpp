@@ -1,0 +1,18 @@
+#pragma once
+// Volumes of sums over detected photons: the Jacobians, and MCX's other replay outputs.
+
+#include "analysis/array_builder.hpp"
+#include "analysis/reading.hpp"
+
+namespace mcsim {
+
+/// The weight that a receiver got within the window, by which its sensitivities are divided.
+double weight_in_window(const Reading& reading, std::size_t channel, std::size_t receiver);
+
+/// What turns the kernel's sums of one moment into mm and s, with MCX's sign.
+double moment_scale(const Reading& reading, std::size_t moment);
+
+/// /jacobian/... or /replay/...
+void add_sensitivities(const Reading& reading, ArrayBuilder& arrays);
+
+}  // namespace mcsim

@@ -1,0 +1,21 @@
+#pragma once
+// The volume tally as fluence, and as light that escaped.
+
+#include <cstdint>
+
+#include "analysis/array_builder.hpp"
+#include "analysis/reading.hpp"
+
+namespace mcsim {
+
+/// /fluence and its error, and the scene's quantity beside them if `with_quantity`.
+void add_volumes(const Reading& reading, bool with_quantity, ArrayBuilder& arrays);
+
+/// /escape/... and /reflectance.
+void add_escaping_light(const Reading& reading, ArrayBuilder& arrays);
+
+/// A fingerprint of the integer fluence tally, or of the energy counters where there is none. It does not
+/// depend on the batches.
+std::uint64_t tally_hash(const Tallies& tallies);
+
+}  // namespace mcsim

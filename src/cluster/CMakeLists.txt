@@ -1,0 +1,7 @@
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+option(MCSIM_MPI "Build with MPI, if it is found" ON)
+if(MPI_FOUND AND MCSIM_MPI)
+  mcsim_layer(cluster mcsim_jobs MPI::MPI_CXX)
+  target_compile_definitions(mcsim_cluster PUBLIC MCSIM_HAS_MPI)
+endif()

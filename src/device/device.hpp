@@ -1,0 +1,80 @@
+#pragma once
+
+#include <future>
+#include <limits>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "device/device_info.hpp"
+#include "device/opencl.hpp"
+#include "device/task_thread.hpp"
+
+namespace mcsim {
+
+/// A command that was enqueued, and when.
+struct Command {
+    cl::Event event;
+    double enqueued = 0;  ///< on clock_seconds
+};
+
+/// One device with its own thread, queue, programs and buffers, which stay warm from job to job. No buffer or
+/// kernel is ever shared between devices: on NVIDIA's driver that makes them take turns.
+/// Apart from `info` and `post`, call it only from tasks on its thread.
+class Device {
+public:
+    Device(DeviceInfo info, cl::Device handle, std::shared_future<cl::Context> context);
+
+    const DeviceInfo& info() const { return info_; }
+    void post(std::function<void()> task) { thread_.post(std::move(task)); }
+
+    const cl::Device& handle() const { return handle_; }
+    const cl::CommandQueue& queue();
+    const cl::Program& program(const char* source, const std::string& options);
+
+    /// The buffer for `role`, of at least `bytes`; null for none. An earlier job's is used again if it fits.
+    cl::Buffer buffer(const std::string& role, std::size_t bytes);
+
+    /// The buffer for `role`, holding `bytes`, and whether they had to be copied: they are not copied again
+    /// while `owner` is the same.
+    std::pair<cl::Buffer, bool> upload(const std::string& role, std::span<const std::byte> bytes,
+                      const std::shared_ptr<const void>& owner);
+
+    /// Host memory that the driver can copy to without blocking.
+    std::span<std::byte> pinned(const std::string& role, std::size_t bytes);
+
+    /// Fills the start of a buffer with zeros.
+    void clear(const cl::Buffer& buffer, std::size_t bytes);
+
+    /// Frees the buffers, so that the next job may divide the memory differently.
+    void release_buffers();
+    std::size_t held_bytes() const;
+
+    /// When a completed command ran, on clock_seconds.
+    std::pair<double, double> interval_of(const Command& command);
+
+private:
+    struct Held {
+        cl::Buffer buffer;
+        std::size_t bytes = 0;
+        std::weak_ptr<const void> owner;
+    };
+    struct Pinned {
+        std::shared_ptr<std::byte> memory;
+        std::size_t bytes = 0;
+    };
+
+    DeviceInfo info_;
+    cl::Device handle_;
+    std::shared_future<cl::Context> context_;
+    cl::CommandQueue queue_;
+    std::map<std::string, cl::Program> programs_;
+    std::map<std::string, Held> buffers_;
+    std::map<std::string, Pinned> pinned_;
+    cl_ulong clock_origin_ = 0;  ///< the device's first timestamp, in ns
+    double clock_offset_ = -std::numeric_limits<double>::infinity();
+    TaskThread thread_;  // last, so that its tasks end before the rest goes
+};
+
+}  // namespace mcsim

@@ -1,0 +1,181 @@
+#include "engine/device_scene.hpp"
+
+#include <algorithm>
+#include <cstddef>
+
+#include "base/clock.hpp"
+#include "base/errors.hpp"
+#include "base/system.hpp"
+#include "base/text.hpp"
+
+namespace mcsim {
+namespace {
+
+constexpr std::size_t status_slots = 4;
+
+const cl::Program& program_for(Device& device, const KernelScene& scene, const MemoryPlan& plan, bool portable) {
+    const DeviceInfo& info = device.info();
+    if (portable && !info.exact_division) {
+        throw InputError(concat("--math portable needs correctly rounded division, which ", info.name,
+                                " does not offer; leave it out with -G, or use --math fast"));
+    }
+    if (device.held_bytes() + plan.total_bytes > info.memory / 2) {
+        device.release_buffers();
+    }
+    const bool exact = uses_portable_math(info, portable);
+    return device.program(kernel_source,
+                          concat("-cl-std=CL1.2 -cl-denorms-are-zero ", exact ? "-cl-fp32-correctly-rounded-divide-sqrt " : "",
+                                 "-DNATIVE_MATH=", exact ? 0 : 1, " -DLOCKSTEP=", info.is_cpu() ? 0 : 1,
+                                 " -DWIDE_INDEX=", plan.wide_index ? 1 : 0, " ", scene.feature_options(), " ", environment("X_OPT")));
+}
+
+}  // namespace
+
+DeviceScene::DeviceScene(Device& on, std::shared_ptr<const KernelScene> kernel_scene, bool portable)
+    : device(on),
+      scene(std::move(kernel_scene)),
+      plan(*scene, device.info()),
+      lockstep(!device.info().is_cpu()),
+      program_(program_for(device, *scene, plan, portable)),
+      volume(device, program_, "volume", plan.volume_sheets * scene->layout.grid.cells, plan.slots, plan.staging_bytes),
+      counters(device, program_, "counters", scene->layout.counters(), counter_batches, plan.staging_bytes),
+      sensitivity(device, program_, "sensitivity", plan.sensitivity_sheets * scene->layout.grid.cells, 1, plan.staging_bytes),
+      hits(device.buffer("hits", plan.hit_rows * sizeof(kernel::Hit))),
+      visits(device.buffer("visits", plan.hit_rows * scene->layout.path_columns * sizeof(kernel::Visit))),
+      status_(device.buffer("status", sizeof(kernel::Status))),
+      suspended_(device.buffer("suspended", plan.most_work_items * sizeof(kernel::Photon))),
+      statuses_(device.pinned("statuses", status_slots * sizeof(kernel::Status))) {
+    if (plan.hit_limit > 0) {
+        numbers = device.buffer("numbers", (plan.hit_limit + plan.most_work_items + 1) * sizeof(cl_ulong));
+    }
+    if (scene->scene.recording.trajectories) {
+        point_offsets = device.buffer("point offsets", (traced_photons + 1) * sizeof(cl_uint));
+        points = device.buffer("points", traced_points * sizeof(kernel::Point));
+    }
+    make_kernels();
+    device.clear(suspended_, work_items * sizeof(kernel::Photon));
+    clear_status();
+    // Empty launches, since some drivers compile and allocate only then.
+    for (const auto& [pass, kernel] : kernels_) {
+        sleep_until_complete(launch(pass, {}, 0).status_read);
+    }
+    if (device.info().is_cpu()) {
+        counters.warm_up();
+    }
+}
+
+void DeviceScene::make_kernels() {
+    const auto upload = [&](const char* role, const auto& values, const std::shared_ptr<const void>& owner) {
+        const double start = clock_seconds();
+        const auto bytes = std::as_bytes(std::span(values));
+        const auto [buffer, copied] = device.upload(role, bytes, owner);
+        if (copied) {
+            activities.push_back({Activity::Kind::transfer, role, start, clock_seconds(), bytes.size()});
+        }
+        return buffer;
+    };
+    const auto& replay = scene->scene.replay;
+    // In the order of TRANSPORT_KERNEL's arguments.
+    const std::vector<cl::Buffer> buffers{upload("grid", scene->grid->codes(), scene->grid),
+                                          upload("media", scene->media, scene),
+                                          upload("voxel optics", scene->grid->optics, scene->grid),
+                                          upload("voxel mix", scene->grid->mix, scene->grid),
+                                          upload("sources", scene->light.sources, scene),
+                                          upload("detectors", scene->detectors, scene),
+                                          upload("tables", scene->light.tables, scene),
+                                          replay ? upload("replay", replay->numbers, replay) : cl::Buffer(),
+                                          status_,
+                                          suspended_,
+                                          volume.words(),
+                                          counters.words(),
+                                          sensitivity.words(),
+                                          numbers,
+                                          hits,
+                                          visits,
+                                          point_offsets,
+                                          points};
+    const auto make = [&](Pass pass, const char* name) {
+        cl::Kernel kernel(program_, name);
+        kernel.setArg(0, scene->light.params);
+        for (cl_uint i = 0; i < buffers.size(); ++i) {
+            kernel.setArg(2 + i, buffers[i]);
+        }
+        const auto limit = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device.handle());
+        const auto warp = kernel.getWorkGroupInfo<CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE>(device.handle());
+        kernels_[pass] = {kernel, lockstep ? std::min(4 * warp, limit) : 1};
+    };
+    make(Pass::tally, "tally_photons");
+    if (scene->layout.receivers > 0) {
+        make(Pass::detail, "detail_photons");
+    }
+    if (scene->layout.moment_count > 0) {
+        make(Pass::sensitivity, "sense_photons");
+    }
+    if (scene->scene.recording.trajectories) {
+        make(Pass::trace, "trace_photons");
+    }
+    const std::size_t group = kernels_[Pass::tally].group_size;
+    // A process that is bound to a few cores, as MPI ranks are, still sees every core as a compute unit.
+    const std::size_t units = std::min<std::size_t>(device.info().compute_units, lockstep ? SIZE_MAX : usable_cores());
+    std::size_t per_unit = lockstep ? 1024 : 1;
+    if (!environment("X_ITEMS").empty()) per_unit = std::stoi(environment("X_ITEMS"));
+    work_items = std::max<std::size_t>(per_unit / group, 1) * group * units;
+}
+
+Launch DeviceScene::launch(Pass pass, kernel::LaunchParams params, std::uint32_t group) {
+    const std::size_t cells = scene->layout.grid.cells;
+    const auto window = [&](std::size_t sheets, std::uint32_t slots) {
+        return kernel::TallyWindow{sheets * cells * slots, static_cast<cl_uint>(sheets * group), static_cast<cl_uint>(sheets), slots};
+    };
+    params.volume = window(plan.volume_sheets, plan.slots);
+    params.sensitivity = window(plan.sensitivity_sheets, 1);
+    params.hit_limit = plan.hit_limit;
+
+    const cl::CommandQueue& queue = device.queue();
+    auto& [kernel, group_size] = kernels_.at(pass);
+    const std::size_t items = pass == Pass::tally ? work_items : std::clamp<std::size_t>(params.tickets, 1, work_items);
+    auto* status = reinterpret_cast<kernel::Status*>(statuses_.data()) + launches_++ % status_slots;
+    kernel.setArg(1, params);
+    queue.enqueueFillBuffer(status_, cl_uint{0}, 0, offsetof(kernel::Status, hits));
+    Launch launched{.params = params, .kernel = {.enqueued = clock_seconds()}, .status = status};
+    queue.enqueueNDRangeKernel(kernel, cl::NullRange, (items + group_size - 1) / group_size * group_size, group_size,
+                               nullptr, &launched.kernel.event);
+    queue.enqueueReadBuffer(status_, CL_FALSE, 0, sizeof *status, status, nullptr, &launched.status_read);
+    queue.flush();
+    return launched;
+}
+
+double DeviceScene::await(const Launch& launch, const char* name, std::uint64_t photons) {
+    sleep_until_complete(launch.kernel.event);
+    sleep_until_complete(launch.status_read);
+    const auto [start, end] = device.interval_of(launch.kernel);
+    activities.push_back({Activity::Kind::kernel, name, start, end, photons});
+    return end - start;
+}
+
+void DeviceScene::transfer(const cl::Buffer& buffer, void* memory, std::size_t bytes, const char* name, bool to_device) {
+    if (bytes == 0) {
+        return;
+    }
+    const double start = clock_seconds();
+    if (to_device) {
+        device.queue().enqueueWriteBuffer(buffer, CL_TRUE, 0, bytes, memory);
+    } else {
+        device.queue().enqueueReadBuffer(buffer, CL_TRUE, 0, bytes, memory);
+    }
+    activities.push_back({Activity::Kind::transfer, name, start, clock_seconds(), bytes});
+}
+
+void DeviceScene::clear() {
+    for (DeviceTally* tally : {&volume, &counters, &sensitivity}) {
+        tally->clear();
+    }
+    device.clear(suspended_, work_items * sizeof(kernel::Photon));
+    clear_status();
+}
+
+void DeviceScene::clear_status() {
+    device.clear(status_, sizeof(kernel::Status));
+}
+
+}  // namespace mcsim

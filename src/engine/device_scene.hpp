@@ -1,0 +1,80 @@
+#pragma once
+
+#include <memory>
+
+#include "device/device.hpp"
+#include "engine/device_tally.hpp"
+#include "engine/kernel_scene.hpp"
+#include "engine/memory_plan.hpp"
+
+namespace mcsim {
+
+/// A launch of a transport kernel, and the read of its status behind it.
+struct Launch {
+    kernel::LaunchParams params{};
+    Command kernel;
+    cl::Event status_read;
+    const kernel::Status* status = nullptr;  ///< valid from the end of that read until two more launches
+};
+
+/// A scene set up on one device: its kernels, and its own copy of every buffer. Nothing is allocated later.
+class DeviceScene {
+public:
+    enum class Pass { tally, detail, sensitivity, trace };
+
+    DeviceScene(Device& on, std::shared_ptr<const KernelScene> kernel_scene, bool portable);
+
+    /// Enqueues a pass over the sheets of `group`.
+    Launch launch(Pass pass, kernel::LaunchParams params, std::uint32_t group);
+    /// Waits for a launch and notes it. Gives its kernel's seconds.
+    double await(const Launch& launch, const char* name, std::uint64_t photons);
+
+    template <class T>
+    std::vector<T> read(const cl::Buffer& buffer, std::size_t count, const char* name) {
+        std::vector<T> values(count);
+        transfer(buffer, values.data(), count * sizeof(T), name, false);
+        return values;
+    }
+    template <class T>
+    void write(const cl::Buffer& buffer, std::vector<T>& values, const char* name) {
+        transfer(buffer, values.data(), values.size() * sizeof(T), name, true);
+    }
+
+    /// Forgets live photons, waiting hits and all sums.
+    void clear();
+    void clear_status();
+
+    Device& device;
+    const std::shared_ptr<const KernelScene> scene;
+    const MemoryPlan plan;
+    const bool lockstep;
+    std::vector<Activity> activities;
+
+private:
+    const cl::Program& program_;
+
+public:
+    DeviceTally volume, counters, sensitivity;
+    cl::Buffer numbers, hits, visits, point_offsets, points;
+    std::size_t work_items = 0;
+
+private:
+    void make_kernels();
+    void transfer(const cl::Buffer& buffer, void* memory, std::size_t bytes, const char* name, bool to_device);
+
+    struct Kernel {
+        cl::Kernel kernel;
+        std::size_t group_size = 1;
+    };
+    std::map<Pass, Kernel> kernels_;
+    cl::Buffer status_, suspended_;
+    std::span<std::byte> statuses_;
+    std::size_t launches_ = 0;
+};
+
+/// Whether a device computes with correctly rounded operations alone. CPUs have no faster way.
+inline bool uses_portable_math(const DeviceInfo& device, bool portable) {
+    return device.exact_division && (portable || device.is_cpu());
+}
+
+}  // namespace mcsim

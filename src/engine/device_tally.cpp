@@ -1,0 +1,127 @@
+#include "engine/device_tally.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/clock.hpp"
+#include "base/parallel.hpp"
+#include "base/system.hpp"
+#include "engine/memory_plan.hpp"
+
+namespace mcsim {
+
+DeviceTally::DeviceTally(Device& device, const cl::Program& program, const std::string& role, std::size_t cells,
+                         std::uint32_t slots, std::size_t staging_bytes)
+    : device_(device),
+      cells_(cells),
+      slots_(slots),
+      words_(device.buffer(role, cells * slots * bytes_per_cell)),
+      lit_(device.buffer(role + " lit", cells / tile_cells)),
+      listed_(device.buffer("listed tiles", staging_bytes / (tile_cells * sizeof(Sum)) * sizeof(std::uint32_t))),
+      packed_(device.buffer("packed tiles", staging_bytes / 2)),
+      staging_(device.pinned("staging", staging_bytes)),
+      mark_(program, "mark_tiles"),
+      pack_(program, "pack_tiles") {
+    mark_.setArg(0, words_);
+    mark_.setArg(1, cl_ulong{cells});
+    mark_.setArg(2, slots);
+    mark_.setArg(3, lit_);
+    pack_.setArg(0, words_);
+    pack_.setArg(1, cl_ulong{cells});
+    pack_.setArg(2, slots);
+    pack_.setArg(4, listed_);
+    pack_.setArg(5, packed_);
+    clear();
+}
+
+void DeviceTally::clear() {
+    device_.clear(words_, cells_ * slots_ * bytes_per_cell);
+}
+
+void DeviceTally::warm_up() {
+    const std::vector<std::uint32_t> first_tile{0};
+    find_lit_tiles();
+    sleep_until_complete(enqueue_piece(first_tile, 1, staging_).event);
+}
+
+std::vector<std::uint32_t> DeviceTally::find_lit_tiles() {
+    const cl::CommandQueue& queue = device_.queue();
+    std::vector<std::uint8_t> lit(cells_ / tile_cells);
+    cl::Event marked;
+    device_.clear(lit_, lit.size());
+    queue.enqueueNDRangeKernel(mark_, cl::NullRange, cells_, tile_cells, nullptr, &marked);
+    queue.flush();
+    sleep_until_complete(marked);
+    queue.enqueueReadBuffer(lit_, CL_TRUE, 0, lit.size(), lit.data());
+    std::vector<std::uint32_t> tiles;
+    for (std::uint32_t tile = 0; tile < lit.size(); ++tile) {
+        if (lit[tile] != 0) {
+            tiles.push_back(tile);
+        }
+    }
+    return tiles;
+}
+
+Command DeviceTally::enqueue_piece(std::span<const std::uint32_t> tiles, std::uint32_t batches, std::span<std::byte> into) {
+    const cl::CommandQueue& queue = device_.queue();
+    queue.enqueueWriteBuffer(listed_, CL_TRUE, 0, tiles.size_bytes(), tiles.data());
+    pack_.setArg(3, batches);
+    queue.enqueueNDRangeKernel(pack_, cl::NullRange, tiles.size() * tile_cells, tile_cells);
+    Command read{.enqueued = clock_seconds()};
+    queue.enqueueReadBuffer(packed_, CL_FALSE, 0, tiles.size() * batches * tile_cells * sizeof(Sum), into.data(), nullptr,
+                            &read.event);
+    queue.flush();
+    return read;
+}
+
+void DeviceTally::drain(TileSums& sums, std::size_t first_cell, std::vector<Activity>& activities) {
+    if (cells_ == 0) {
+        return;
+    }
+    const std::vector<std::uint32_t> tiles = find_lit_tiles();
+    std::vector<std::size_t> targets(tiles.begin(), tiles.end());
+    for (std::size_t& target : targets) {
+        target += first_cell / tile_cells;
+    }
+    TileSums drained(sums.tile_count() * tile_cells, sums.batches());
+    const std::span<std::byte> memory = std::as_writable_bytes(drained.light(targets));
+
+    // The device fills one half of the pinned memory while the host empties the other.
+    const std::size_t tile_bytes = sums.sums_per_tile() * sizeof(Sum);
+    const std::size_t half = staging_.size() / 2;
+    const std::size_t per_piece = half / tile_bytes;
+    const auto tiles_of = [&](std::size_t piece) {
+        return std::span(tiles).subspan(piece * per_piece, std::min(per_piece, tiles.size() - piece * per_piece));
+    };
+    const auto enqueue = [&](std::size_t piece) {
+        return piece * per_piece < tiles.size()
+                   ? enqueue_piece(tiles_of(piece), sums.batches(), staging_.subspan(piece % 2 * half))
+                   : Command{};
+    };
+    if (!environment("X_PAGEABLE").empty()) {
+        parallel_for(memory.size(), 2 << 20, [&](std::size_t b, std::size_t e) { for (; b < e; b += 4096) memory[b] = {}; });
+        for (std::size_t piece = 0; piece * per_piece < tiles.size(); ++piece) enqueue_piece(tiles_of(piece), sums.batches(), memory.subspan(piece * per_piece * tile_bytes)).event.wait();
+        sums.add(std::move(drained));
+        return;
+    }
+    // Page faults are slower than the copy, and spread over threads better all at once.
+    parallel_for(memory.size(), 2 << 20, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t at = begin; at < end; at += 4096) {
+            memory[at] = {};
+        }
+    });
+    Command read = enqueue(0);
+    for (std::size_t piece = 0; piece * per_piece < tiles.size(); ++piece) {
+        sleep_until_complete(read.event);
+        const std::size_t bytes = tiles_of(piece).size() * tile_bytes;
+        const auto [start, end] = device_.interval_of(read);
+        activities.push_back({Activity::Kind::transfer, "read tally", start, end, bytes});
+        read = enqueue(piece + 1);
+        parallel_for(bytes, 1 << 20, [&](std::size_t from, std::size_t to) {
+            std::memcpy(&memory[piece * per_piece * tile_bytes + from], &staging_[piece % 2 * half + from], to - from);
+        });
+    }
+    sums.add(std::move(drained));
+}
+
+}  // namespace mcsim

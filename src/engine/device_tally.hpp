@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "device/device.hpp"
+#include "model/run_record.hpp"
+#include "model/tile_sums.hpp"
+
+namespace mcsim {
+
+/// The words of one tally on a device (cl/tally.cl), and their way to the host.
+class DeviceTally {
+public:
+    /// `cells` in each of `slots` copies; with none, the tally is absent. It starts at zero.
+    DeviceTally(Device& device, const cl::Program& program, const std::string& role, std::size_t cells,
+                std::uint32_t slots, std::size_t staging_bytes);
+
+    const cl::Buffer& words() const { return words_; }
+    void clear();
+
+    /// Adds the tally to the cells of `sums` from `first_cell` on, and leaves it zero.
+    void drain(TileSums& sums, std::size_t first_cell, std::vector<Activity>& activities);
+
+    /// Runs its kernels once, since some drivers compile only then.
+    void warm_up();
+
+private:
+    std::vector<std::uint32_t> find_lit_tiles();
+    Command enqueue_piece(std::span<const std::uint32_t> tiles, std::uint32_t batches, std::span<std::byte> into);
+
+    Device& device_;
+    std::size_t cells_;
+    std::uint32_t slots_;
+    cl::Buffer words_, lit_, listed_, packed_;
+    std::span<std::byte> staging_;
+    cl::Kernel mark_, pack_;
+};
+
+}  // namespace mcsim

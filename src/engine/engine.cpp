@@ -1,0 +1,107 @@
+#include "engine/engine.hpp"
+
+#include <algorithm>
+#include <future>
+
+#include "base/clock.hpp"
+#include "base/errors.hpp"
+#include "base/text.hpp"
+#include "engine/round.hpp"
+
+namespace mcsim {
+namespace {
+
+void set_up(Crew& crew, std::size_t index, Device& device, bool portable) {
+    Crew::Member& member = crew.members[index];
+    const double start = clock_seconds();
+    try {
+        member.worker = std::make_unique<Worker>(device, crew.scene, portable);
+        member.setup = member.worker->take_activities();
+    } catch (const std::exception&) {
+        member.failure = std::current_exception();
+    }
+    member.setup.insert(member.setup.begin(), {Activity::Kind::setup, "set up", start, clock_seconds()});
+
+    // Like devices are ready at nearly the same time. A short wait lets them share even a small job.
+    std::unique_lock lock(crew.mutex);
+    member.set_up = true;
+    crew.changed.notify_all();
+    crew.changed.wait_for(lock, std::chrono::milliseconds(40), [&] {
+        return std::ranges::all_of(crew.members, [&](const Crew::Member& other) {
+            return other.set_up || !other.info.is_like(member.info);
+        });
+    });
+}
+
+}  // namespace
+
+Engine::Engine(Devices devices, EngineOptions options) : devices_(std::move(devices)), options_(std::move(options)) {
+    if (!options_.shares.empty() && options_.shares.size() != devices_.size()) {
+        throw InputError(concat("-W gives ", options_.shares.size(), " shares, but ", devices_.size(),
+                                devices_.size() == 1 ? " device is" : " devices are",
+                                " chosen; give one share for each device of -G"));
+    }
+    for (const auto& device : devices_) {
+        const DeviceInfo& info = device->info();
+        record_.devices.push_back({info.number, info.name, info.type, info.platform, info.driver, uses_portable_math(info, options_.portable)});
+    }
+}
+
+void Engine::load(const Scene& scene, std::size_t wavelength) {
+    if (!grid_ || !grid_->serves(scene)) {
+        grid_ = std::make_shared<WalkGrid>(scene);
+    }
+    crew_ = std::make_shared<Crew>();
+    crew_->scene = std::make_shared<KernelScene>(scene.at_wavelength(wavelength), grid_);
+    for (const auto& device : devices_) {
+        crew_->members.push_back({.info = device->info()});
+    }
+    for (std::size_t i = 0; i < devices_.size(); ++i) {
+        devices_[i]->post([crew = crew_, i, &device = *devices_[i], portable = options_.portable] {
+            set_up(*crew, i, device, portable);
+        });
+    }
+}
+
+Tallies Engine::run(const RangeSet& photons, const Watcher& watcher) {
+    Tallies tallies(crew_->scene->scene);
+    bool stopped = false;
+    const Watcher watch = [&](std::uint64_t done) {
+        stopped = stopped || (watcher && !watcher(tallies.photons() + done));
+        return !stopped;
+    };
+    // A round ends early if it dropped a slow device and the one that took over then failed.
+    for (RangeSet left = photons; !left.empty() && !stopped; left = photons.without(tallies.done[crew_->scene->scene.seed])) {
+        const auto round = std::make_shared<Round>(crew_, left, options_.shares);
+        for (std::size_t i = 0; i < devices_.size(); ++i) {
+            devices_[i]->post([round, i] { round->work(i); });
+        }
+        tallies.add(round->finish(watch, record_));
+        rate_ = round->rate();
+    }
+    return tallies;
+}
+
+std::vector<TrajectoryPoint> Engine::trace(std::uint64_t photons) {
+    const auto merit = [](const DeviceRecord& device) { return std::pair(device.failure.empty(), device.photons); };
+    const std::size_t best = std::ranges::max_element(record_.devices, {}, merit) - record_.devices.begin();
+    const auto task = std::make_shared<std::packaged_task<std::vector<TrajectoryPoint>()>>([crew = crew_, best, photons] {
+        const Crew::Member& member = crew->members[best];
+        if (member.failure) {
+            std::rethrow_exception(member.failure);
+        }
+        return member.worker->trace(photons);
+    });
+    auto points = task->get_future();
+    devices_[best]->post([task] { (*task)(); });
+    return points.get();
+}
+
+std::size_t device_bytes(const Scene& scene) {
+    const TallyLayout layout(scene.at_wavelength(0));
+    const std::size_t sheets = layout.volume_sheets() * layout.batches + layout.sensitivity_sheets();
+    const std::size_t voxel_bytes = 2 + (scene.volume->optics.empty() ? 0 : sizeof(kernel::Optics));
+    return (sheets * layout.grid.cells + layout.counters() * counter_batches) * bytes_per_cell + layout.grid.cells * voxel_bytes;
+}
+
+}  // namespace mcsim

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/walk_grid.hpp"
+#include "model/kernel_light.hpp"
+#include "model/tally_layout.hpp"
+
+namespace mcsim {
+
+/// The files of cl/, joined.
+extern const char* const kernel_source;
+
+/// One wavelength of a scene in the kernel's terms. It is made once, and each device copies it.
+struct KernelScene {
+    KernelScene(Scene one_wavelength, std::shared_ptr<const WalkGrid> walk_grid);
+
+    /// The features that the scene uses, as compiler options. Values stay out, so that programs are reused.
+    std::string feature_options() const;
+
+    Scene scene;
+    TallyLayout layout;
+    std::shared_ptr<const WalkGrid> grid;
+    KernelLight light;  ///< with all of its params and tables set
+    std::vector<kernel::Optics> media;
+    std::vector<kernel::DetectorParams> detectors;
+    /// The share of steps that are scattering events where the light enters: a first guess for the schedule.
+    double scattering_share = 0.5;
+};
+
+}  // namespace mcsim

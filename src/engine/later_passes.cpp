@@ -1,0 +1,135 @@
+#include "engine/later_passes.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/errors.hpp"
+#include "base/text.hpp"
+
+namespace mcsim {
+namespace {
+
+using Pass = DeviceScene::Pass;
+
+std::array<float, 3> to_array(const kernel::Vector& v) {
+    return {v.x, v.y, v.z};
+}
+
+std::uint32_t source_number(const Scene& scene, std::uint32_t active_source) {
+    return scene.light.selection > 0 ? scene.light.selection : active_source + 1;
+}
+
+kernel::LaunchParams rows_params(const StepSchedule& schedule, std::uint64_t first, std::size_t rows) {
+    kernel::LaunchParams params{.base = first, .tickets = static_cast<cl_uint>(rows), .finish = 1};
+    schedule.apply(params);
+    return params;
+}
+
+void run_rows(DeviceScene& device, Pass pass, const kernel::LaunchParams& params, std::uint32_t group) {
+    const Launch launch = device.launch(pass, params, group);
+    device.await(launch, pass == Pass::detail ? "detected photons" : pass == Pass::trace ? "trajectories" : "sensitivities",
+                 params.tickets);
+    if (launch.status->strays > 0) {
+        throw RunError(concat(launch.status->strays, " detected photons took another path when they were run again, ",
+                              "so this device's arithmetic is not repeatable; try --math portable"));
+    }
+}
+
+DetectedPhoton detected_photon(const KernelScene& packed, std::uint64_t number, const kernel::Hit& hit) {
+    const Scene& scene = packed.scene;
+    const KernelLight& light = packed.light;
+    const bool signed_pattern = light.pattern_scales.size() == 1;
+    const double scale = light.weight_scale * (signed_pattern ? light.tables[light.params.pixel_factors + hit.pixel] : 1);
+    return {.number = scene.replay ? scene.replay->numbers[number] : number,
+            .seed = scene.seed,
+            .detector = hit.receiver < scene.detectors.size() ? static_cast<std::int32_t>(hit.receiver) + 1 : -1,
+            .source = source_number(scene, hit.source),
+            .pixel = hit.pixel,
+            .launch_weight = static_cast<float>(hit.launch_weight * scale),
+            .weight = static_cast<float>(hit.weight * scale),
+            .time = static_cast<float>(hit.time * scene.voxel_mm / light_speed_mm_per_s),
+            .position = to_array(hit.position),
+            .direction = to_array(hit.direction)};
+}
+
+void keep_records(DeviceScene& device, std::span<const std::uint64_t> numbers, Tallies& tallies) {
+    const Scene& scene = device.scene->scene;
+    std::vector<std::pair<std::uint64_t, std::size_t>> wanted;
+    for (std::size_t row = 0; row < numbers.size(); ++row) {
+        if (tallies.has_room_for(scene.replay ? scene.replay->numbers[numbers[row]] : numbers[row])) {
+            wanted.emplace_back(numbers[row], row);
+        }
+    }
+    if (wanted.empty()) {
+        return;
+    }
+    const std::size_t rows = wanted.back().second + 1;
+    PhotonRecords records{.media = tallies.records.media};
+    const auto hits = device.read<kernel::Hit>(device.hits, rows, "read records");
+    const auto visits = device.read<kernel::Visit>(device.visits, rows * records.media, "read partial paths");
+    std::ranges::sort(wanted);
+    wanted.resize(std::min<std::size_t>(wanted.size(), tallies.max_records));
+    for (const auto& [number, row] : wanted) {
+        records.photons.push_back(detected_photon(*device.scene, number, hits[row]));
+        for (const kernel::Visit& visit : std::span(visits).subspan(row * records.media, records.media)) {
+            records.visits.push_back({visit.path, visit.scatterings, visit.momentum});
+        }
+    }
+    tallies.add_records(records);
+}
+
+}  // namespace
+
+void detail_hits(DeviceScene& device, const StepSchedule& schedule, std::size_t count, std::uint32_t group,
+                 Tallies* tallies) {
+    const auto numbers = device.read<std::uint64_t>(device.numbers, tallies != nullptr ? count : 0, "read hits");
+    const bool senses = group * device.plan.sensitivity_sheets < device.scene->layout.sensitivity_sheets();
+    for (std::size_t first = 0; first < count && (senses || tallies != nullptr); first += device.plan.hit_rows) {
+        const std::size_t rows = std::min(device.plan.hit_rows, count - first);
+        run_rows(device, Pass::detail, rows_params(schedule, first, rows), group);
+        if (senses) {
+            run_rows(device, Pass::sensitivity, rows_params(schedule, first, rows), group);
+        }
+        if (tallies != nullptr) {
+            keep_records(device, std::span(numbers).subspan(first, rows), *tallies);
+        }
+    }
+}
+
+std::vector<TrajectoryPoint> trace_photons(DeviceScene& device, const StepSchedule& schedule, std::uint64_t photons) {
+    const Scene& scene = device.scene->scene;
+    const std::uint64_t most = scene.recording.max_trajectory_points;
+    std::vector<TrajectoryPoint> traced;
+    std::vector<cl_uint> counts;  // of the photons from `first` on
+    for (std::uint64_t first = 0; first < std::min<std::uint64_t>(photons, UINT32_MAX) && traced.size() < most;) {
+        // One launch counts the points, so that the next can write them in order.
+        if (counts.empty()) {
+            const std::size_t rows = std::min<std::uint64_t>(traced_photons, photons - first);
+            device.device.clear(device.point_offsets, rows * sizeof(cl_uint));
+            run_rows(device, Pass::trace, rows_params(schedule, first, rows), 0);
+            counts = device.read<cl_uint>(device.point_offsets, rows, "read point counts");
+        }
+        const std::size_t room = std::min<std::uint64_t>(traced_points, most - traced.size());
+        std::vector<cl_uint> offsets{0};
+        for (std::size_t row = 0; row < counts.size() && (row == 0 || offsets.back() + counts[row] <= room); ++row) {
+            offsets.push_back(std::min<std::size_t>(offsets.back() + counts[row], room));
+        }
+        const std::size_t rows = offsets.size() - 1;
+        kernel::LaunchParams params = rows_params(schedule, first, rows);
+        params.writes_points = 1;
+        device.write(device.point_offsets, offsets, "write point offsets");
+        run_rows(device, Pass::trace, params, 0);
+        const auto points = device.read<kernel::Point>(device.points, offsets.back(), "read points");
+        for (std::size_t row = 0; row < rows; ++row, ++first) {
+            for (const kernel::Point& point : std::span(points).subspan(offsets[row], offsets[row + 1] - offsets[row])) {
+                traced.push_back({static_cast<std::uint32_t>(first), to_array(point.position),
+                                  static_cast<float>(point.weight * device.scene->light.weight_scale),
+                                  source_number(scene, point.source)});
+            }
+        }
+        counts.erase(counts.begin(), counts.begin() + static_cast<std::ptrdiff_t>(rows));
+    }
+    return traced;
+}
+
+}  // namespace mcsim

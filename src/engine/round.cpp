@@ -1,0 +1,185 @@
+#include "engine/round.hpp"
+
+#include <algorithm>
+
+#include "base/clock.hpp"
+#include "base/errors.hpp"
+#include "base/text.hpp"
+
+namespace mcsim {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::string cause_of(const std::exception_ptr& failure) {
+    try {
+        std::rethrow_exception(failure);
+    } catch (const std::exception& error) {
+        return describe_failure(error);
+    }
+}
+
+/// Bad input stays bad input; anything else is a failure while running.
+[[noreturn]] void give_up(const std::exception_ptr& failure, const DeviceRecord& device) {
+    try {
+        std::rethrow_exception(failure);
+    } catch (const InputError&) {
+        throw;
+    } catch (const std::exception& error) {
+        throw RunError(concat("no device is left to run on: device ", device.number, " (", device.name,
+                              ") failed: ", describe_failure(error)));
+    }
+}
+
+}  // namespace
+
+Round::Round(std::shared_ptr<Crew> crew, const RangeSet& photons, const std::vector<double>& shares)
+    : crew_(std::move(crew)),
+      scheduler_(photons, crew_->members.size(), shares),
+      parts_(crew_->members.size()),
+      tallies_(crew_->scene->scene) {}
+
+void Round::work(std::size_t device) {
+    Crew::Member& member = crew_->members[device];
+    try {
+        if (member.failure) {
+            std::rethrow_exception(member.failure);
+        }
+        {
+            const std::lock_guard lock(mutex_);
+            parts_[device].activities = std::exchange(member.setup, {});
+            parts_[device].passes = member.worker->passes();
+            scheduler_.join(device, member.worker->profile());
+        }
+        serve(device, *member.worker);
+    } catch (const std::exception&) {
+        member.failure = std::current_exception();
+        const std::lock_guard lock(mutex_);
+        parts_[device].failure = member.failure;
+        parts_[device].rerun = scheduler_.drop(device);
+        changed_.notify_all();
+    }
+}
+
+void Round::serve(std::size_t device, Worker& worker) {
+    const Worker::Feed feed{
+        [&] {
+            const std::lock_guard lock(mutex_);
+            return scheduler_.take(device, clock_seconds());
+        },
+        [&](std::uint64_t photons, double seconds) {
+            const std::lock_guard lock(mutex_);
+            scheduler_.report(device, photons, seconds * worker.passes(), clock_seconds());
+        }};
+    for (;;) {
+        worker.run(feed);
+        std::unique_lock lock(mutex_);
+        if (scheduler_.is_dropped(device)) {
+            lock.unlock();
+            worker.discard();
+            worker.take_activities();
+            return;
+        }
+        if (scheduler_.finished()) {
+            return;
+        }
+        if (scheduler_.take_over(device, clock_seconds())) {
+            continue;
+        }
+        if (scheduler_.holds_photons(device)) {
+            lock.unlock();
+            deliver(device, worker);
+        } else {
+            changed_.wait_for(lock, 5ms);
+        }
+    }
+}
+
+/// Sums reach the result only once all of them are safely on the host.
+void Round::deliver(std::size_t device, Worker& worker) {
+    Tallies collected = worker.collect();
+    std::unique_lock lock(mutex_);
+    if (scheduler_.is_dropped(device)) {
+        return;
+    }
+    const RangeSet& photons = collected.done[crew_->scene->scene.seed] = scheduler_.merge(device);
+    parts_[device].photons += photons.size();
+    std::ranges::move(worker.take_activities(), std::back_inserter(parts_[device].activities));
+    ++merging_;
+    lock.unlock();
+    std::exception_ptr failure;
+    try {
+        const std::lock_guard adding(tallies_mutex_);
+        tallies_.add(std::move(collected));
+    } catch (const std::bad_alloc&) {
+        failure = std::current_exception();
+    }
+    lock.lock();
+    merge_failure_ = failure ? failure : merge_failure_;
+    --merging_;
+    changed_.notify_all();
+}
+
+Tallies Round::finish(const Watcher& watcher, RunRecord& record) {
+    std::unique_lock lock(mutex_);
+    const auto ask_watcher = [&] {
+        const std::uint64_t progress = scheduler_.progress();
+        lock.unlock();
+        const bool go_on = !watcher || watcher(progress);
+        lock.lock();
+        if (!go_on) {
+            scheduler_.stop();
+        }
+    };
+    while (!changed_.wait_for(lock, 50ms, [&] { return scheduler_.finished() && merging_ == 0; })) {
+        ask_watcher();
+    }
+    if (merge_failure_) {
+        std::rethrow_exception(merge_failure_);
+    }
+    write_record(record);
+    if (std::ranges::all_of(parts_, [](const Part& part) { return part.failure != nullptr; })) {
+        give_up(parts_[0].failure, record.devices[0]);
+    }
+    return std::move(tallies_);
+}
+
+void Round::write_record(RunRecord& record) {
+    const double now = clock_seconds();
+    double first = now;
+    double last = 0;
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+        const Part& part = parts_[i];
+        DeviceRecord& device = record.devices[i];
+        device.photons += part.photons;
+        device.passes = std::max(device.passes, part.passes);
+        for (const Activity& activity : part.activities) {
+            device.activities.push_back(activity);
+            if (activity.kind == Activity::Kind::kernel) {
+                first = std::min(first, activity.start);
+                last = std::max(last, activity.end);
+            }
+        }
+        if (part.failure && device.failure.empty()) {
+            device.failure = cause_of(part.failure);
+            record.warnings.push_back(concat("device ", device.number, " (", device.name, ") failed: ", device.failure,
+                                             ". Its share, with ", part.rerun, " photons that it had started, runs again on the others"));
+        }
+    }
+    if (last > first) {
+        record.first_launch = record.transport_seconds == 0 ? first : record.first_launch;
+        record.transport_seconds += last - first;
+        record.merge_seconds += std::max(now - last, 0.0);
+    }
+}
+
+double Round::rate() {
+    const std::lock_guard lock(mutex_);
+    double total = 0;
+    for (std::size_t device = 0; device < parts_.size(); ++device) {
+        total += parts_[device].failure ? 0 : scheduler_.rate(device);
+    }
+    return total;
+}
+
+}  // namespace mcsim

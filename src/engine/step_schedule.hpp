@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+
+#include "model/kernel_types.hpp"
+
+namespace mcsim {
+
+/// How a GPU's work-items take turns between scattering, crossing and services (`walk` in cl/transport.cl).
+/// It is learnt from what photons were doing in earlier launches. Results do not depend on it.
+class StepSchedule {
+public:
+    StepSchedule(bool lockstep, double scattering_share);
+
+    /// Sets the launch's schedule and its budget.
+    void apply(kernel::LaunchParams& launch) const;
+    void learn(const kernel::LaunchParams& launch, const kernel::Status& status, double seconds, bool cut_short);
+
+private:
+    bool lockstep_;
+    double scattering_share_;       ///< of all steps
+    double steps_per_service_ = 200;  ///< that a photon takes before it needs one
+    double step_budget_;            ///< of a work-item in one launch
+};
+
+}  // namespace mcsim

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <variant>
+#include <vector>
+
+#include "model/kernel_types.hpp"
+#include "model/scene.hpp"
+
+namespace mcsim {
+
+/// The volume as the kernel reads it (World in cl/device.cl).
+class WalkGrid {
+public:
+    explicit WalkGrid(const Scene& scene);
+
+    /// Whether this is what `scene` would give: the wavelengths of a sweep share one.
+    bool serves(const Scene& scene) const;
+
+    std::span<const std::byte> codes() const;
+    const char* code_type() const;
+
+    std::vector<kernel::Optics> optics;
+    std::vector<std::uint32_t> mix;
+
+private:
+    std::shared_ptr<const Volume> volume_;
+    std::size_t labels_;
+    double voxel_mm_;
+    std::variant<std::vector<std::uint8_t>, std::vector<std::uint16_t>, std::vector<std::uint32_t>> codes_;
+};
+
+/// Coefficients in 1/mm, scaled to the voxel.
+kernel::Optics kernel_optics(double mua, double mus, double g, double n, double voxel_mm);
+
+}  // namespace mcsim

@@ -1,0 +1,141 @@
+#include "engine/worker.hpp"
+
+#include <algorithm>
+
+#include "base/clock.hpp"
+#include "base/system.hpp"
+#include "engine/later_passes.hpp"
+
+namespace mcsim {
+
+Worker::Worker(Device& device, std::shared_ptr<const KernelScene> scene, bool portable)
+    : device_(device, std::move(scene), portable),
+      schedule_(device_.lockstep, device_.scene->scattering_share),
+      tallies_(device_.scene->scene) {}
+
+Scheduler::Profile Worker::profile() const {
+    // Rough speeds at which a device scans its tallies and the host takes them.
+    const double bytes_per_second = device_.lockstep ? 2e10 : 2e9;
+    return {.first_range = device_.work_items * (device_.lockstep ? 4 : 64),
+            .rate = rate_,
+            .merge_seconds = static_cast<double>(device_.plan.total_bytes) / bytes_per_second};
+}
+
+Worker::Work Worker::tickets_for(Range range) const {
+    const std::uint32_t slots = device_.plan.slots;
+    // Larger tickets spare the counter that hands them out, but lengthen the wait for the last photons.
+    const double wanted = device_.lockstep ? (rate_ > 0 ? rate_ / 1e8 : 2) : 32;
+    const double even = static_cast<double>(range.size()) / static_cast<double>(device_.work_items) / (device_.lockstep ? 2 : 16);
+    kernel::LaunchParams params{.base = range.first / slots * slots};
+    params.first = range.first - params.base;
+    params.end = range.end - params.base;
+    params.chunk = static_cast<cl_uint>(std::clamp(std::min(wanted, even), 1.0, 32.0));
+    if (!environment("X_CHUNK").empty()) params.chunk = std::stoi(environment("X_CHUNK"));
+    params.blocks = (params.end + params.chunk * slots - 1) / (params.chunk * slots);
+    params.tickets = params.blocks * slots;
+    params.group_shift = device_.plan.group_shift;
+    return {params, range.size()};
+}
+
+std::optional<Worker::Work> Worker::next_work(const Feed& feed) {
+    if (!backlog_.empty()) {
+        const Work work = backlog_.front();
+        backlog_.pop_front();
+        return work;
+    }
+    if (const std::optional<Range> range = feed.take()) {
+        ranges_.push_back(*range);
+        return tickets_for(*range);
+    }
+    const bool photons_live = flights_.empty() ? status_.suspended > 0 : flights_.back().launch.params.finish == 0;
+    return photons_live ? std::optional(Work{.params = {.finish = 1}}) : std::nullopt;
+}
+
+void Worker::land(const Feed& feed) {
+    const Flight flight = flights_.front();
+    flights_.pop_front();
+    kernel::LaunchParams params = flight.launch.params;
+    const double seconds = device_.await(flight.launch, params.finish != 0 ? "last photons" : "photons", flight.unreported);
+    status_ = *flight.launch.status;
+    const std::uint32_t claimed = std::min(status_.cursor, params.tickets - params.cursor);
+    const bool cut_short = params.cursor + claimed < params.tickets;
+    const bool out_of_budget = (cut_short || (params.finish != 0 && status_.suspended > 0)) && status_.hits <= params.hit_limit;
+    schedule_.learn(params, status_, seconds, out_of_budget);
+    const std::uint64_t started = cut_short ? flight.unreported * claimed / (params.tickets - params.cursor) : flight.unreported;
+    device_.activities.back().amount = started;
+    if (cut_short) {
+        params.cursor += claimed;
+        backlog_.push_back({params, flight.unreported - started});
+    }
+    unreported_seconds_ += params.finish != 0 ? 0 : seconds;
+    if (started > 0) {
+        rate_ = static_cast<double>(started) / std::max(unreported_seconds_, 1e-6);
+        feed.report(started, std::exchange(unreported_seconds_, 0));
+    }
+}
+
+void Worker::empty_lists() {
+    const double start = clock_seconds();
+    detail_hits(device_, schedule_, status_.hits, group_, group_ == 0 ? &tallies_ : nullptr);
+    if (status_.nearly_full != 0) {
+        drain();
+    }
+    device_.clear_status();
+    status_.hits = 0;
+    status_.nearly_full = 0;
+    unreported_seconds_ += clock_seconds() - start;
+}
+
+void Worker::run(const Feed& feed) {
+    for (;;) {
+        const bool must_pause = status_.hits > device_.plan.hit_limit || status_.nearly_full != 0;
+        const bool has_room = flights_.empty() || (flights_.size() < 2 && !is_complete(flights_.front().launch.status_read));
+        if (std::optional<Work> work = has_room && !must_pause ? next_work(feed) : std::nullopt) {
+            schedule_.apply(work->params);
+            flights_.push_back({device_.launch(DeviceScene::Pass::tally, work->params, group_), work->unreported});
+        } else if (!flights_.empty()) {
+            land(feed);
+        } else if (must_pause || status_.hits > 0) {
+            empty_lists();
+        } else {
+            unreported_seconds_ = 0;
+            return;
+        }
+    }
+}
+
+void Worker::drain() {
+    const std::size_t cells = tallies_.layout.grid.cells;
+    device_.volume.drain(tallies_.volume, group_ * device_.plan.volume_sheets * cells, device_.activities);
+    device_.sensitivity.drain(tallies_.sensitivity, group_ * device_.plan.sensitivity_sheets * cells, device_.activities);
+    if (group_ == 0) {
+        device_.counters.drain(tallies_.counters, 0, device_.activities);
+    } else {
+        device_.counters.clear();  // these photons were counted in the first pass
+    }
+}
+
+Tallies Worker::collect() {
+    drain();
+    const std::vector<Range> ranges = ranges_;
+    for (group_ = 1; group_ < passes(); ++group_) {
+        std::size_t next = 0;
+        run({[&] { return next < ranges.size() ? std::optional(ranges[next++]) : std::nullopt; }, [](std::uint64_t, double) {}});
+        drain();
+    }
+    group_ = 0;
+    ranges_.clear();
+    return std::exchange(tallies_, Tallies(device_.scene->scene));
+}
+
+void Worker::discard() {
+    device_.clear();
+    ranges_.clear();
+    tallies_ = Tallies(device_.scene->scene);
+}
+
+std::vector<TrajectoryPoint> Worker::trace(std::uint64_t photons) {
+    return trace_photons(device_, schedule_, photons);
+}
+
+}  // namespace mcsim

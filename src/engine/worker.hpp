@@ -1,0 +1,69 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <optional>
+#include <utility>
+
+#include "engine/device_scene.hpp"
+#include "engine/scheduler.hpp"
+#include "engine/step_schedule.hpp"
+#include "model/tallies.hpp"
+
+namespace mcsim {
+
+/// Runs ranges of photons on one device, with the next launch always queued behind the running one.
+class Worker {
+public:
+    /// Where its work comes from.
+    struct Feed {
+        std::function<std::optional<Range>()> take;
+        /// So many of the photons taken were started, in so many seconds.
+        std::function<void(std::uint64_t, double)> report;
+    };
+
+    Worker(Device& device, std::shared_ptr<const KernelScene> scene, bool portable);
+
+    /// Runs what the feed gives, and returns when it gives no more and every photon has ended.
+    void run(const Feed& feed);
+    /// The sums of all that was run since the last call, without their photon numbers.
+    Tallies collect();
+    /// Forgets all that was run since the last `collect`.
+    void discard();
+
+    std::vector<TrajectoryPoint> trace(std::uint64_t photons);
+
+    Scheduler::Profile profile() const;
+    std::uint32_t passes() const { return device_.plan.passes; }
+    std::vector<Activity> take_activities() { return std::exchange(device_.activities, {}); }
+
+private:
+    /// A range as tickets, and how many of its photons the feed has not heard of.
+    struct Work {
+        kernel::LaunchParams params{};
+        std::uint64_t unreported = 0;
+    };
+    struct Flight {
+        Launch launch;
+        std::uint64_t unreported = 0;
+    };
+
+    Work tickets_for(Range range) const;
+    std::optional<Work> next_work(const Feed& feed);
+    void land(const Feed& feed);
+    void empty_lists();
+    void drain();
+
+    DeviceScene device_;
+    StepSchedule schedule_;
+    Tallies tallies_;
+    std::vector<Range> ranges_;  ///< since the last collect
+    std::uint32_t group_ = 0;    ///< of sheets, in this pass
+    std::deque<Work> backlog_;
+    std::deque<Flight> flights_;
+    kernel::Status status_{};  ///< after the last launch that landed
+    double rate_ = 0;          ///< photons per second of kernel time
+    double unreported_seconds_ = 0;
+};
+
+}  // namespace mcsim

@@ -1,0 +1,255 @@
+#include "jobs/batch.hpp"
+
+#include <atomic>
+#include <deque>
+#include <fstream>
+#include <mutex>
+#include <utility>
+
+#include "base/digest.hpp"
+#include "base/errors.hpp"
+#include "base/parallel.hpp"
+#include "base/text.hpp"
+#include "jobs/merge.hpp"
+#include "jobs/results.hpp"
+#include "output/files.hpp"
+
+namespace mcsim {
+namespace {
+
+namespace fs = std::filesystem;
+using Status = BatchRow::Status;
+
+/// Below these counts, sharing a job costs more in set-up and merging than it saves.
+constexpr std::uint64_t small_on_gpu = 30'000'000;
+constexpr std::uint64_t small_on_cpu = 300'000;
+
+class Batch {
+public:
+    Batch(const std::vector<BatchInput>& inputs, const BatchOptions& options)
+        : inputs_(inputs), options_(options), rows_(inputs.size()), checks_(inputs.size()) {}
+
+    /// Scenes are not kept, so memory does not grow with the batch.
+    void check_all() {
+        parallel_for(inputs_.size(), (inputs_.size() + 3) / 4, [&](std::size_t begin, std::size_t end) {
+            for (std::size_t job = begin; job < end && !options_.interrupted(); ++job) {
+                attempt(job, [&] { check(job); });
+            }
+        });
+        for (std::size_t job = 0; job < rows_.size(); ++job) {
+            rows_[job].name = inputs_[job].name;
+            rows_[job].source = inputs_[job].source;
+        }
+    }
+
+    bool has_work() const { return std::ranges::count(rows_, Status::waiting, &BatchRow::status) > 0; }
+
+    void run_all(const Devices& devices) {
+        // Only like devices take jobs of their own: a slow one would hold up the end.
+        Devices lanes;
+        std::ranges::copy_if(devices, std::back_inserter(lanes), [&](const auto& device) { return info_of(*device).is_like(info_of(*devices[0])); });
+        const std::uint64_t small = info_of(*devices[0]).is_cpu() ? small_on_cpu : small_on_gpu;
+        std::vector<std::size_t> alone;
+        std::vector<std::size_t> shared;
+        for (std::size_t job = 0; job < rows_.size(); ++job) {
+            if (rows_[job].status == Status::waiting) {
+                (checks_[job].photons <= small && options_.engine.shares.empty() ? alone : shared).push_back(job);
+            }
+        }
+        std::atomic<std::size_t> next = 0;
+        std::vector<std::future<void>> threads;
+        for (const auto& device : lanes) {
+            threads.push_back(std::async(std::launch::async, [&, device] { run_lane({device}, alone, next); }));
+        }
+        threads.clear();
+        // What failed on one device gets a second chance on all.
+        std::ranges::copy_if(alone, std::back_inserter(shared), [&](std::size_t job) { return devices.size() > 1 && rows_[job].status == Status::failed; });
+        next = 0;
+        run_lane(devices, shared, next);
+    }
+
+    const std::vector<BatchRow>& rows() const { return rows_; }
+
+private:
+    struct Check {
+        std::string fingerprint;
+        std::uint64_t photons = 0;
+        bool resumes = false;
+    };
+
+    Run prepare(std::size_t job) const {
+        if (!inputs_[job].error.empty()) {
+            throw InputError(inputs_[job].error);
+        }
+        LoadedScene loaded = load_scene(inputs_[job].request);
+        loaded.scene.output.name = inputs_[job].name;
+        loaded.scene.output.folder = options_.folder;
+        Run run(std::move(loaded.scene), options_.plan);
+        run.plan.with_quantity = loaded.quantity_given;
+        run.warnings = std::move(loaded.warnings);
+        return run;
+    }
+
+    /// A receipt says which input a result came from, and that the result was written whole.
+    fs::path receipt_path(std::size_t job) const { return options_.folder / ".mcsim" / (inputs_[job].name + ".receipt"); }
+
+    void write_receipt(std::size_t job, const Run& run, const std::vector<fs::path>& files, const Json& figures) const {
+        Json sizes = Json::array();
+        for (const fs::path& file : files) {
+            sizes.push_back(fs::file_size(file));
+        }
+        write_text(receipt_path(job), Json{{"input", checks_[job].fingerprint}, {"finished", !run.is_unfinished()},
+                                           {"sizes", sizes}, {"figures", figures}}.dump());
+    }
+
+    void check(std::size_t job) {
+        const Run run = prepare(job);
+        Scene scene = run.scene;
+        scene.seed = scene.seed_from_clock ? 1 : scene.seed;
+        const Plan& plan = run.plan;
+        const std::string settings = concat(scene.seed_from_clock, plan.portable, plan.with_quantity, plan.keep_state == true,
+                                            plan.shard, "/", plan.shards, " ", plan.until_error, " ", plan.error_of);
+        checks_[job] = {hexadecimal(Digest().add_word(input_fingerprint(scene)).add_bytes(settings).value()),
+                        scene.photons * scene.wavelengths()};
+        Json sizes = Json::array();
+        for (const fs::path& file : output_paths(run)) {
+            std::error_code missing;
+            sizes.push_back(fs::file_size(file, missing));
+        }
+        const Json receipt = Json::parse(std::ifstream(receipt_path(job)), nullptr, false);
+        if (!receipt.is_object() || receipt.value("input", Json()) != checks_[job].fingerprint) {
+            return;
+        }
+        checks_[job].resumes = receipt.value("finished", Json()) == false && fs::exists(hdf5_path(scene));
+        if (receipt.value("finished", Json()) == true && receipt.value("sizes", Json()) == sizes) {
+            rows_[job].status = Status::skipped;
+            rows_[job].figures = receipt.value("figures", Json::object());
+        }
+    }
+
+    /// Results are written on other threads while the next job runs.
+    void run_lane(const Devices& devices, const std::vector<std::size_t>& jobs, std::atomic<std::size_t>& next) {
+        constexpr std::size_t most_unwritten = 2;
+        std::deque<std::future<void>> writes;
+        for (std::size_t i = 0; !options_.interrupted() && (i = next++) < jobs.size();) {
+            const std::size_t job = jobs[i];
+            attempt(job, [&] {
+                auto run = std::make_shared<Run>(checks_[job].resumes ? reopen(job) : prepare(job));
+                simulate(job, *run, devices);
+                writes.push_back(std::async(std::launch::async, [this, job, run = std::move(run)]() mutable {
+                    attempt(job, [&] { save(job, *std::exchange(run, nullptr)); });
+                }));
+            });
+            if (writes.size() > most_unwritten) {
+                writes.pop_front();
+            }
+        }
+    }
+
+    Run reopen(std::size_t job) {
+        Run fresh = prepare(job);
+        try {
+            Run run = open_run(hdf5_path(fresh.scene));
+            run.scene.output = fresh.scene.output;
+            return run;
+        } catch (const InputError& error) {
+            fresh.warnings.push_back(concat("it starts again: ", error.what()));
+            return fresh;
+        }
+    }
+
+    void simulate(std::size_t job, Run& run, const Devices& devices) {
+        run.command_line = options_.command_line;
+        Engine engine(devices, options_.engine);
+        advance(run, engine, {options_.time_limit, [&](std::uint64_t, std::uint64_t) { return !options_.interrupted(); },
+                              [&](const Run& so_far) { store(job, so_far); }});
+    }
+
+    /// While the files change there is no receipt, so a crash cannot leave one that vouches for the wrong ones.
+    Saved store(std::size_t job, const Run& run) {
+        if (!checks_[job].resumes) {
+            fs::remove(receipt_path(job));
+        }
+        const bool hdf5 = output_paths(run) == std::vector{hdf5_path(run.scene)};
+        Saved saved = save_run(run, {hdf5_path(run.scene), hdf5 && checks_[job].resumes});
+        const Json& summary = saved.summary;
+        rows_[job].figures = {{"photons", summary["photons"]},
+                              {"absorbed", summary["energy"]["absorbed"]},
+                              {"absorbed_error", summary["energy_error"]["absorbed"]},
+                              {"detected", summary["detected"]},
+                              {"seconds", summary["seconds"]["total"]},
+                              {"tally_hash", summary["tally_hash"]}};
+        write_receipt(job, run, saved.files, rows_[job].figures);
+        if (checks_[job].resumes && !hdf5 && !run.is_unfinished()) {
+            fs::remove(hdf5_path(run.scene));
+        }
+        checks_[job].resumes = run.is_unfinished();
+        return saved;
+    }
+
+    void save(std::size_t job, const Run& run) {
+        const Saved saved = store(job, run);
+        BatchRow& row = rows_[job];
+        row.status = run.is_unfinished() ? Status::stopped : Status::done;
+        row.message.clear();
+        for (const Json& warning : saved.summary["warnings"]) {
+            row.message += (row.message.empty() ? "" : "\n") + warning.get<std::string>();
+        }
+        tell(concat(row.name, run.is_unfinished() ? ": stopped, and saved so far" : ": done"));
+    }
+
+    template <class Work>
+    void attempt(std::size_t job, const Work& work) {
+        try {
+            work();
+        } catch (const std::exception& error) {
+            rows_[job].status = dynamic_cast<const InputError*>(&error) != nullptr ? Status::refused : Status::failed;
+            rows_[job].message = error.what();
+            const bool named = rows_[job].message.starts_with(inputs_[job].source);
+            tell(concat("error: ", named ? "" : inputs_[job].source + ": ", error.what()));
+        }
+    }
+
+    void tell(const std::string& line) {
+        const std::lock_guard lock(telling_);
+        options_.tell(line);
+    }
+
+    const std::vector<BatchInput>& inputs_;
+    const BatchOptions& options_;
+    std::vector<BatchRow> rows_;  ///< each job's is touched by one thread at a time, as is its check
+    std::vector<Check> checks_;
+    std::mutex telling_;
+};
+
+}  // namespace
+
+std::vector<BatchRow> run_batch(const std::vector<BatchInput>& inputs, const std::shared_future<Devices>& devices,
+                                const BatchOptions& options) {
+    require_writable(options.folder / ".mcsim" / "receipt");
+    Batch batch(inputs, options);
+    batch.check_all();
+    if (batch.has_work()) {
+        batch.run_all(devices.get());
+    }
+    return batch.rows();
+}
+
+std::vector<std::vector<std::string>> batch_table(const std::vector<BatchRow>& rows) {
+    constexpr std::array statuses{"not run", "done", "skipped", "partial", "failed", "failed"};
+    const std::vector<std::string> figures{"photons", "absorbed", "absorbed_error", "detected", "seconds", "tally_hash"};
+    std::vector<std::vector<std::string>> table{{"name", "status"}};
+    table[0].insert(table[0].end(), figures.begin(), figures.end());
+    table[0].insert(table[0].end(), {"input", "message"});
+    for (const BatchRow& row : rows) {
+        auto& cells = table.emplace_back(std::vector<std::string>{row.name, statuses.at(static_cast<std::size_t>(row.status))});
+        for (const std::string& key : figures) {
+            const Json value = row.figures.value(key, Json(""));
+            cells.push_back(value.is_string() ? value.get<std::string>() : value.is_number_float() ? concat(value.get<double>()) : value.dump());
+        }
+        cells.insert(cells.end(), {row.source, row.message});
+    }
+    return table;
+}
+
+}  // namespace mcsim

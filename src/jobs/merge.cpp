@@ -1,0 +1,143 @@
+#include "jobs/merge.hpp"
+
+#include <map>
+
+#include "base/clock.hpp"
+#include "base/digest.hpp"
+#include "base/errors.hpp"
+#include "base/text.hpp"
+#include "input/dump.hpp"
+#include "jobs/results.hpp"
+
+namespace mcsim {
+namespace {
+
+/// What runs must have in common for their tallies to add.
+std::uint64_t tally_fingerprint(Scene scene) {
+    scene.photons = scene.replay ? scene.photons : 1;
+    scene.seed = 1;
+    scene.output = {};
+    return input_fingerprint(std::move(scene));
+}
+
+/// What one file held.
+struct Piece {
+    std::filesystem::path file;
+    std::map<std::uint32_t, RangeSet> done;
+};
+
+/// The run that a seed's shards belong to.
+struct Whole {
+    std::uint64_t photons = 0;
+    std::uint32_t shards = 1;
+    std::set<std::uint32_t> present;
+    std::vector<std::string> unfinished;
+};
+
+void refuse_overlap(const std::vector<Piece>& earlier, const Piece& piece) {
+    for (const Piece& other : earlier) {
+        for (const auto& [seed, numbers] : piece.done) {
+            if (other.done.contains(seed) && other.done.at(seed).overlaps(numbers)) {
+                throw InputError(concat(other.file.string(), " and ", piece.file.string(), " overlap: both hold some of the same ",
+                                        "photons of seed ", seed, ". Give each shard once, or pool runs with different seeds"));
+            }
+        }
+    }
+}
+
+void note_shard(std::map<std::uint32_t, Whole>& wholes, const Run& run, const std::filesystem::path& file) {
+    Whole& whole = wholes.try_emplace(run.scene.seed, Whole{run.scene.photons, run.plan.shards}).first->second;
+    if (whole.photons != run.scene.photons) {
+        throw InputError(concat(file.string(), " is a shard of a different run: it has ", run.scene.photons,
+                                " photons in all, and an earlier file with its seed has ", whole.photons));
+    }
+    whole.shards = std::max(whole.shards, run.plan.shards);
+    whole.present.insert(run.plan.shard);
+    if (run.is_unfinished()) {
+        whole.unfinished.push_back(file.string());
+    }
+}
+
+/// Empty if the seed's photons are all there.
+std::string describe_gaps(const Run& merged, std::uint32_t seed, const Whole& whole) {
+    const auto complete = [&](const Tallies& tallies) { return tallies.done.contains(seed) && tallies.done.at(seed).size() >= whole.photons; };
+    if (std::ranges::all_of(merged.tallies, complete)) {
+        return "";
+    }
+    std::string gaps;
+    for (std::uint32_t shard = 1; shard <= whole.shards; ++shard) {
+        gaps += whole.present.contains(shard) ? "" : concat("; shard ", shard, "/", whole.shards, " is missing");
+    }
+    for (const std::string& file : whole.unfinished) {
+        gaps += concat("; ", file, " is unfinished (`mcsim resume` finishes it)");
+    }
+    return gaps.empty() && whole.shards > 1 ? "; the shards were cut in different ways, and some photons are missing" : gaps;
+}
+
+}  // namespace
+
+std::uint64_t input_fingerprint(Scene scene) {
+    scene.output.name = "any";
+    scene.output.folder.clear();
+    return Digest().add_bytes(scene_to_json(scene)).value();
+}
+
+Run merge_runs(const std::vector<std::filesystem::path>& files, bool allow_gaps) {
+    Run merged = open_run(files.at(0));
+    const std::uint64_t fingerprint = tally_fingerprint(merged.scene);
+    std::vector<Piece> pieces{{files[0], merged.tallies[0].done}};
+    std::map<std::uint32_t, Whole> wholes;
+    note_shard(wholes, merged, files[0]);
+    for (const std::filesystem::path& file : std::span(files).subspan(1)) {
+        Run run = open_run(file);
+        if (tally_fingerprint(run.scene) != fingerprint) {
+            throw InputError(concat(file.string(), " and ", files[0].string(), " come from different scenes, or record ",
+                                    "different things; compare their `mcsim -f FILE --dumpjson`"));
+        }
+        const Piece piece{file, run.tallies[0].done};
+        refuse_overlap(pieces, piece);
+        pieces.push_back(piece);
+        note_shard(wholes, run, file);
+        for (std::size_t i = 0; i < run.tallies.size(); ++i) {
+            merged.tallies[i].add(std::move(run.tallies[i]));
+        }
+        merged.arithmetic.merge(run.arithmetic);
+    }
+    std::string gaps;
+    for (const auto& [seed, whole] : wholes) {
+        gaps += describe_gaps(merged, seed, whole);
+    }
+    if (!gaps.empty() && !allow_gaps) {
+        throw InputError(concat("the run is not whole", gaps, ". Add what is missing, or merge the rest with --partial"));
+    }
+    if (!gaps.empty()) {
+        merged.warnings.push_back("the run is not whole" + gaps);
+    }
+    merged.ending = gaps.empty() ? Ending::photons : Ending::shards;
+    merged.plan.shard = merged.plan.shards = 1;
+    merged.plan.until_error = merged.plan.error_of = "";
+    merged.scene.recording.trajectories = false;
+    return merged;
+}
+
+void extend_run(Run& run, std::uint64_t photons) {
+    if (run.plan.shards > 1 || run.scene.replay) {
+        throw InputError("-n cannot extend a shard or a replay; merge the shards first");
+    }
+    std::uint64_t pooled = 0;
+    for (Tallies& tallies : run.tallies) {
+        const RangeSet& own = tallies.done[run.scene.seed];
+        pooled = tallies.photons() - own.size();
+        const std::uint64_t least = pooled + (own.empty() ? 0 : own.ranges().back().end);
+        if (photons < least) {
+            throw InputError(concat("-n ", photons, ": the file has already reached photon ", least, "; -n is the new total"));
+        }
+    }
+    run.scene.photons = photons - pooled;
+    if (run.ending == Ending::error) {
+        run.plan.until_error = run.plan.error_of = "";
+    }
+    run.ending = Ending::checkpoint;
+}
+
+}  // namespace mcsim

@@ -1,0 +1,41 @@
+#pragma once
+// A Run as a Result and as files, and back.
+
+#include <filesystem>
+
+#include "analysis/analyse.hpp"
+#include "jobs/run.hpp"
+
+namespace mcsim {
+
+/// The run's arrays, attributes and whole summary; without its input and state.
+Result result_of(const Run& run, Detail detail);
+
+/// NAME.h5 in the scene's output folder.
+std::filesystem::path hdf5_path(const Scene& scene);
+
+/// The files that the finished run will write.
+std::vector<std::filesystem::path> output_paths(const Run& run);
+
+struct SaveOptions {
+    std::filesystem::path hdf5_file;
+    /// That file is an earlier stage of this run: it is written whatever the format, and durably.
+    bool in_place = false;
+    std::filesystem::path picture;  ///< a PNG to write as well
+};
+
+struct Saved {
+    Json summary;
+    std::vector<std::filesystem::path> files;
+};
+
+/// Writes the run in its scene's format. What is to be resumed or merged is always HDF5.
+Saved save_run(const Run& run, const SaveOptions& options);
+
+/// The scene that a result file holds.
+Scene stored_scene(const std::filesystem::path& file, const Result& result);
+
+/// A run as a file holds it. Throws InputError if the file has no state.
+Run open_run(const std::filesystem::path& file);
+
+}  // namespace mcsim

@@ -1,0 +1,186 @@
+#include "jobs/run.hpp"
+
+#include <algorithm>
+
+#include "analysis/error_goal.hpp"
+#include "base/clock.hpp"
+#include "base/errors.hpp"
+#include "base/system.hpp"
+#include "base/text.hpp"
+
+namespace mcsim {
+namespace {
+
+/// The dense arrays of the result must fit, or the run would fail only at its end.
+void require_host_memory(const Scene& scene) {
+    const TallyLayout layout(scene.at_wavelength(0));
+    const double volumes = layout.quantities > 0 ? (layout.batches > 1 ? 2 : 1) + layout.moment_count * layout.receivers : 0;
+    const double bytes = volumes * static_cast<double>(scene.volume_values()) * sizeof(float);
+    if (bytes > static_cast<double>(usable_memory())) {
+        throw InputError(concat("too little memory: the result needs ", byte_size(bytes), ", and this machine has ",
+                                byte_size(static_cast<double>(usable_memory())), "; use fewer gates or voxels, or -S 0"));
+    }
+    if (layout.counters() * counter_batches > UINT32_MAX || std::max(layout.volume_sheets(), layout.sensitivity_sheets()) > INT32_MAX) {
+        throw InputError("too many sources, detectors, media and gates at once; run fewer sources at a time");
+    }
+}
+
+/// Takes a run through its wavelengths, stopping to look at the error, to save and for the clock.
+class Driver {
+public:
+    Driver(Run& run, Runner& runner, const Control& control) : run_(run), runner_(runner), control_(control) {
+        if (!run.plan.until_error.empty()) {
+            goal_.emplace(run.scene, run.plan.until_error, run.plan.error_of);
+        }
+    }
+
+    Ending drive() {
+        Ending ending = Ending::photons;
+        const std::size_t count = run_.tallies.size();
+        for (std::size_t wavelength = 0; wavelength < count && !interrupted_; ++wavelength) {
+            // Each wavelength gets an equal part of the time that is left.
+            const double now = clock_seconds();
+            const double left = start_ + control_.time_limit - now;
+            deadline_ = control_.time_limit > 0 ? now + left / static_cast<double>(count - wavelength) : INFINITY;
+            ending = std::max(ending, drive_wavelength(wavelength));
+        }
+        return interrupted_ && ending < Ending::interrupt && run_.photons_done() < total() ? Ending::interrupt : ending;
+    }
+
+private:
+    std::uint64_t total() const { return run_.wanted().size() * run_.tallies.size(); }
+
+    Ending drive_wavelength(std::size_t wavelength) {
+        Tallies& tallies = run_.tallies[wavelength];
+        for (bool loaded = false;; loaded = true) {
+            const std::optional<Ending> early = look(wavelength);
+            const RangeSet left = run_.wanted().without(tallies.done[run_.scene.seed]);
+            if (early || left.empty()) {
+                return early.value_or(Ending::photons);
+            }
+            if (interrupted_ || (loaded && clock_seconds() >= deadline_)) {
+                return interrupted_ ? Ending::interrupt : Ending::time;
+            }
+            if (clock_seconds() >= next_checkpoint_) {
+                run_.record = runner_.record();
+                control_.checkpoint(run_);
+                next_checkpoint_ = checkpoint_time();
+            }
+            if (!loaded) {
+                runner_.load(run_.scene, wavelength);
+            }
+            const std::uint64_t before = run_.photons_done();
+            tallies.add(runner_.run(left.without(RangeSet({run_.looks[wavelength], UINT64_MAX})),
+                                    [&](std::uint64_t done) { return watch(before, done); }));
+            note_arithmetic();
+        }
+    }
+
+    bool watch(std::uint64_t before, std::uint64_t done) {
+        interrupted_ = interrupted_ || (control_.progress && !control_.progress(before + done, total()));
+        return !interrupted_ && (done == 0 || clock_seconds() < std::min(deadline_, next_checkpoint_));
+    }
+
+    /// Once all photons below the next look are done: ends the wavelength, or sets the look after it.
+    std::optional<Ending> look(std::size_t wavelength) {
+        const Tallies& tallies = run_.tallies[wavelength];
+        const Recording& recording = run_.scene.recording;
+        const bool fills = recording.stop_when_full && run_.scene.detects() && run_.plan.shards == 1;
+        std::uint64_t& next = run_.looks[wavelength];
+        if (!goal_ && !fills) {
+            next = UINT64_MAX;
+        }
+        const std::uint64_t photons = tallies.photons();
+        if (photons < std::min(next, run_.wanted().size()) || next == UINT64_MAX) {
+            return std::nullopt;
+        }
+        if (fills && tallies.records.photons.size() >= recording.max_records && photons > 0) {
+            return Ending::records;
+        }
+        const auto error = goal_ ? goal_->measure(run_.scene.at_wavelength(wavelength), tallies) : std::nullopt;
+        if (goal_ && goal_->is_met(error)) {
+            return Ending::error;
+        }
+        next = goal_ ? goal_->next_look(photons, error) : std::max<std::uint64_t>(2 * photons, 1024);
+        return std::nullopt;
+    }
+
+    void note_arithmetic() {
+        const RunRecord record = runner_.record();
+        for (const DeviceRecord& device : record.devices) {
+            if (device.photons > 0) {
+                run_.arithmetic.insert(concat("transport version ", transport_version, ", ",
+                                              device.portable ? "portable" : concat("fast on ", device.name, ", driver ", device.driver)));
+            }
+        }
+    }
+
+    double checkpoint_time() const {
+        const bool saves = control_.checkpoint && run_.plan.checkpoint_seconds > 0;
+        return saves ? clock_seconds() + run_.plan.checkpoint_seconds : INFINITY;
+    }
+
+    Run& run_;
+    Runner& runner_;
+    const Control& control_;
+    std::optional<ErrorGoal> goal_;
+    double start_ = clock_seconds();
+    double deadline_ = INFINITY;
+    double next_checkpoint_ = checkpoint_time();
+    bool interrupted_ = false;
+};
+
+void check_replay(const Run& run) {
+    const Tallies& tallies = run.tallies[0];
+    const auto detected = static_cast<std::uint64_t>(tallies.counters.total(kernel::COUNT_DETECTED) >> 56);
+    if (run.scene.replay && run.scene.detects() && detected != tallies.photons()) {
+        throw RunError(concat(tallies.photons() - detected, " of the ", tallies.photons(), " replayed photons were not detected ",
+                              "again; replay on the kind of device that made the seeds, with its --math and time window"));
+    }
+}
+
+}  // namespace
+
+Run::Run(Scene of, Plan planned) : scene(std::move(of)), plan(std::move(planned)), looks(scene.wavelengths()), started(clock_seconds()) {
+    if (plan.shards > 1 && scene.seed_from_clock) {
+        throw InputError("--shard needs one seed for all shards, but this input takes its seed from the clock; give one with -E");
+    }
+    if (plan.shards > 1 && !plan.until_error.empty()) {
+        throw InputError("--until-error cannot be used with --shard, since no shard sees the whole run; give -n");
+    }
+    if (!plan.until_error.empty()) {
+        plan.error_of = ErrorGoal(scene, plan.until_error, plan.error_of).subject();
+    } else if (!plan.error_of.empty()) {
+        throw InputError("--error-of needs --until-error");
+    }
+    require_host_memory(scene);
+    for (std::size_t wavelength = 0; wavelength < scene.wavelengths(); ++wavelength) {
+        tallies.emplace_back(scene.at_wavelength(wavelength));
+    }
+}
+
+RangeSet Run::wanted() const {
+    const auto boundary = [&](std::uint32_t shard) { return static_cast<std::uint64_t>(Sum{scene.photons} * shard / plan.shards); };
+    return RangeSet({boundary(plan.shard - 1), boundary(plan.shard)});
+}
+
+std::uint64_t Run::photons_done() const {
+    std::uint64_t photons = 0;
+    for (const Tallies& one : tallies) {
+        photons += one.done.contains(scene.seed) ? one.done.at(scene.seed).size() : 0;
+    }
+    return photons;
+}
+
+void advance(Run& run, Runner& runner, const Control& control) {
+    run.ending = Ending::checkpoint;
+    run.ending = Driver(run, runner, control).drive();
+    check_replay(run);
+    if (run.scene.recording.trajectories && run.ending != Ending::interrupt && run.plan.shard == 1) {
+        runner.load(run.scene, 0);
+        run.trajectories = runner.trace(run.tallies[0].photons());
+    }
+    run.record = runner.record();
+}
+
+}  // namespace mcsim

@@ -1,0 +1,66 @@
+#pragma once
+// One simulation from its first photon to its last, however often it is stopped on the way.
+
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "engine/runner.hpp"
+
+namespace mcsim {
+
+/// What a run is to do beyond its scene. A file keeps it, so that `resume` goes on in the same way.
+struct Plan {
+    std::uint32_t shard = 1;  ///< of `shards`, from 1
+    std::uint32_t shards = 1;
+    std::string until_error, error_of;  ///< as ErrorGoal takes them
+    bool portable = false;
+    bool with_quantity = false;      ///< the HDF5 file also gets the scene's output type
+    std::optional<bool> keep_state;  ///< in a finished file; by default where that is cheap
+    double checkpoint_seconds = 300;  ///< 0: never
+};
+
+enum class Ending { photons, error, records, time, interrupt, checkpoint, shards };
+
+struct Run {
+    /// Throws InputError if the plan does not suit the scene.
+    Run(Scene of, Plan planned);
+
+    /// The photons of the scene's seed that this run is to do at each wavelength.
+    RangeSet wanted() const;
+    /// Its own photons at all wavelengths.
+    std::uint64_t photons_done() const;
+    bool is_unfinished() const { return ending >= Ending::time; }
+    /// Such a file holds its state and is marked.
+    bool is_partial() const { return is_unfinished() || plan.shards > 1; }
+
+    Scene scene;
+    Plan plan;
+    std::vector<Tallies> tallies;      ///< for each wavelength
+    std::vector<std::uint64_t> looks;  ///< for each wavelength, the count at which it may next end early
+    std::vector<TrajectoryPoint> trajectories;
+    Ending ending = Ending::checkpoint;
+    /// Each kind of arithmetic that went into the tallies. With more than one, no plain run gives these bits.
+    std::set<std::string> arithmetic;
+
+    RunRecord record;  ///< of this process alone
+    double started;    ///< on clock_seconds
+    std::vector<std::string> warnings;
+    std::string command_line;
+};
+
+struct Control {
+    double time_limit = 0;  ///< s; 0: none
+    /// Called on the calling thread about 20 times a second, with the photons done and wanted.
+    /// Returning false interrupts the run.
+    std::function<bool(std::uint64_t, std::uint64_t)> progress;
+    /// Saves the run as it stands. Without it there are no checkpoints.
+    std::function<void(const Run&)> checkpoint;
+};
+
+/// Runs what is left to do, and sets `ending`.
+void advance(Run& run, Runner& runner, const Control& control);
+
+}  // namespace mcsim

@@ -1,0 +1,20 @@
+#pragma once
+// Tallies as plain arrays, for checkpoints, shards and messages (/state in docs/output.md).
+
+#include <string>
+
+#include "model/array.hpp"
+#include "model/tallies.hpp"
+
+namespace mcsim {
+
+/// Adds arrays of uint32 or uint64 whose paths start with `prefix`.
+void store_tallies(const Tallies& tallies, const std::string& prefix, Arrays& arrays);
+
+/// The reverse, for one wavelength's scene. Throws InputError if the arrays do not fit it.
+Tallies restore_tallies(const Scene& scene, const std::string& prefix, const Arrays& arrays);
+
+/// The size of those arrays.
+std::size_t state_bytes(const Tallies& tallies);
+
+}  // namespace mcsim
