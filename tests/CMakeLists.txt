@@ -20,5 +20,7 @@ endfunction()
 
 mcsim_tests(base mcsim_base)
 mcsim_tests(model mcsim_model)
-mcsim_tests(input mcsim_input)
+mcsim_tests(input mcsim_input CLI11::CLI11 hdf5::hdf5_hl)
+target_sources(test_input PRIVATE ${PROJECT_SOURCE_DIR}/src/cli/scene_flags.cpp)
+add_subdirectory(fuzz)
 mcsim_tests(output mcsim_output)

@@ -74,12 +74,15 @@ GridSize read_grid_size(const Node& node) {
         return static_cast<std::size_t>(node.at(axis).integer(0, 1, limits::voxels_per_axis));
     };
     const std::array size{extent(0), extent(1), extent(2)};
-    GridSize grid{};
-    if (std::ranges::min(size) > 0) {
-        // The labels here, and the copy that goes to a device.
-        node.attempt([&] { grid = checked_grid(size, sizeof(std::uint32_t) + 1); });
+    if (std::ranges::min(size) == 0) {
+        return {};
     }
-    return grid;
+    try {
+        return checked_grid(size, sizeof(std::uint32_t) + 1);  // the labels, and their copy for a device
+    } catch (const InputError& error) {
+        node.error(error.what());
+        return {};
+    }
 }
 
 StoredVolume arrange_axes(StoredArray array) {

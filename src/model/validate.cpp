@@ -95,7 +95,7 @@ void validate_arrivals(const Scene& scene, Problems& problems) {
 }  // namespace
 
 void validate_aperture(const Scene& scene, double aperture, const std::string& place, Problems& problems) {
-    const double outside = std::max(scene.media.empty() ? 1.0 : scene.media[0].n, 1.0);
+    const double outside = std::fmax(scene.media.empty() ? 1.0 : scene.media[0].n, 1.0);
     if (!(aperture >= 0 && aperture <= outside)) {
         problems.error(place, concat("is ", aperture, ", but must be from 0 to ", outside,
                                      ", the index outside: it is n times the sine of the half-angle"));
