@@ -43,11 +43,23 @@ Json read_flag_json(const std::string& argument, const std::string& flag, Proble
     return read_fragment(argument, flag, problems);
 }
 
+/// In an overlay null removes a key. In the input itself it is more likely a NaN that an exporter gave up on.
+void warn_of_nulls(const Node& object) {
+    for (const std::string& key : object.keys()) {
+        if (const Node member = object[key]) {
+            warn_of_nulls(member);
+        } else {
+            member.warn("is null, and counts as not given");
+        }
+    }
+}
+
 Json read_json_input(std::string_view text, const std::string& origin, const std::string& name,
                      Problems& problems) {
     Json root = parse_json(text, origin, problems);
     tidy_keys(root, problems);
-    if (!root.contains("Session")) {
+    warn_of_nulls(Node(root, problems));
+    if (!Node(root, problems)["Session"]) {
         root["Session"] = {{"ID", name}, {"RNGSeed", 1648335518}};
     }
     return root;

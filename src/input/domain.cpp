@@ -36,7 +36,8 @@ std::optional<StoredVolume> read_volume_file(const Node& domain, const GridSize&
 
 std::optional<StoredVolume> read_volume_array(const Node& shapes, const Surroundings& surroundings) {
     std::optional<StoredVolume> stored;
-    if (auto array = read_jdata(shapes, surroundings)) {
+    if (auto array =
+            read_jdata(shapes, surroundings, [](const StoredArray& empty) { arrange_axes(empty); })) {
         shapes.attempt([&] { stored = arrange_axes(std::move(*array)); });
     }
     return stored;

@@ -96,7 +96,8 @@ bool is_jdata(const Node& node) {
     return node["_ArrayType_"] || node["_ArraySize_"] || node["_ArrayRef_"];
 }
 
-std::optional<StoredArray> read_jdata(const Node& node, const Surroundings& surroundings) {
+std::optional<StoredArray> read_jdata(const Node& node, const Surroundings& surroundings,
+                                      const std::function<void(const StoredArray&)>& vet) {
     if (!node.is_object()) {
         node.mismatch("a JData array");
         return std::nullopt;
@@ -107,6 +108,9 @@ std::optional<StoredArray> read_jdata(const Node& node, const Surroundings& surr
     const std::size_t errors = node.problems().error_count();
     StoredArray array;
     read_annotations(node, array);
+    if (vet && node.problems().error_count() == errors) {
+        node["_ArraySize_"].attempt([&] { vet(array); });
+    }
     if (node.problems().error_count() > errors) {
         return std::nullopt;
     }

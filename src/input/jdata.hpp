@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "input/files.hpp"
@@ -15,7 +16,9 @@ inline constexpr std::array<std::string_view, 10> element_names{
 /// Whether `node` is meant as a JData array or a reference to an array in memory.
 bool is_jdata(const Node& node);
 
-/// Decodes a JData array or follows an _ArrayRef_. Nothing if it reported a problem.
-std::optional<StoredArray> read_jdata(const Node& node, const Surroundings& surroundings);
+/// Decodes a JData array or follows an _ArrayRef_. Nothing if it reported a problem. `vet` sees the type and
+/// shape before any data are unpacked, and may throw InputError.
+std::optional<StoredArray> read_jdata(const Node& node, const Surroundings& surroundings,
+                                      const std::function<void(const StoredArray&)>& vet = {});
 
 }  // namespace mcsim

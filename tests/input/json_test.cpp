@@ -54,6 +54,7 @@ TEST_CASE("a misspelt or misplaced key is an error, and a strange one a warning"
                     {R"("Optode": {"Source": {"Type": "gausian"}})", "did you mean \"gaussian\""},
                     {R"("Session": {"Photons": "100"})", "remove the quotes"},
                     {R"("Session": 5)", "Session: must be an object"}});
+    CHECK_THAT(warnings_of(edited("7}", "null}")), ContainsSubstring("Session.RNGSeed: is null"));
     CHECK_THAT(warnings_of(changed(R"("Domain": {"Author": "me"})")), ContainsSubstring("Domain.Author"));
     CHECK(
         warnings_of(changed(R"("MCX_Shape_Command_Help": {}, "Domain": {"CacheBoxP0": [1, 1, 1]})")).empty());

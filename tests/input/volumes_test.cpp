@@ -97,7 +97,7 @@ TEST_CASE("JData arrays that are not what they claim are refused") {
     CHECK_THAT(refusal(packed(size + R"("uint8")", Codec::zlib, std::string(1 << 22, '\0'))),
                ContainsSubstring("declare 2 x 3 x 4 uint8"));
     CHECK_THAT(refusal(packed(R"("_ArraySize_": [1e9, 1e9, 1e9], "_ArrayType_": "uint8")", Codec::zlib, "x")),
-               ContainsSubstring("of memory"));
+               ContainsSubstring("is not possible"));
     CHECK_THAT(refusal(packed(size + R"("single")", Codec::zlib, bytes_of(std::vector<float>(24, 0.5F)))),
                ContainsSubstring("set Domain.MediaFormat"));
     CHECK_THAT(refusal(packed(size + R"("int8")", Codec::zlib, std::string(24, '\xff'))),
