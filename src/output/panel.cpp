@@ -119,13 +119,13 @@ void draw_marker(Canvas& canvas, const Panel& panel, const Marker& marker) {
     }
     const bool cut = is_in_slice(panel, marker);
     const Colour colour = marker.source ? colours::source : colours::detector;
-    canvas.stroke(lines, {shadow, 4.2, cut ? 0.8 : 0.15});
-    canvas.stroke(lines, {colour, 2.2, cut ? 1 : 0.4});
+    canvas.stroke(lines, {shadow, 4.6, cut ? 0.7 : 0.15});
+    canvas.stroke(lines, {colour, 2.6, cut ? 1 : 0.4});
     if (cut && !marker.source) {
         const bool at_top = centre[1] - radius - 20 < panel.top;
         const Point spot{centre[0], centre[1] + (at_top ? 1 : -1) * (radius + 12)};
-        canvas.write(concat(marker.number), spot, {11, 0.5, false, {shadow, 4.2, 0.8}});
-        canvas.write(concat(marker.number), spot, {11, 0.5, false, {colour, 1.7, 1}});
+        canvas.write(concat(marker.number), spot, {12, 0.5, false, {shadow, 5.5, 0.7}});
+        canvas.write(concat(marker.number), spot, {12, 0.5, false, {0xffffff, 1.9, 1}});
     }
 }
 

@@ -14,7 +14,7 @@ function fillElement(element, attributes, children) {
     return element;
 }
 
-const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
+const present = (children) => children.flat(Infinity).filter(Boolean);
 const html = (tag, attributes, ...children) => fillElement(document.createElement(tag), attributes, children);
 const svg = (tag, attributes, ...children) =>
     fillElement(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);

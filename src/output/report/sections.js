@@ -147,16 +147,17 @@ function detectorName({ name, detector }) {
 }
 
 function detectorTables(detectors) {
+    const ifLit = (cell) => (row) => (row.photons === 0 ? "–" : cell(row));
     const identity = [
         ["Detector", detectorName],
         ["Wavelength (nm)", (row) => row.wavelength],
         ["Source", (row) => row.source],
         ["Pattern", (row) => row.pattern],
     ];
-    const pathIn = (medium) => (row) =>
-        row.partial_paths?.[medium.label - 1] && number(row.partial_paths[medium.label - 1]);
-    const paths = data.scene.media.map((medium) => [medium.name, pathIn(medium)]);
-    const mediaVisited = paths.filter(([, cell]) => detectors.some(cell));
+    const pathIn = (medium, row) => row.partial_paths?.[medium.label - 1];
+    const mediaVisited = data.scene.media
+        .filter((medium) => detectors.some((row) => pathIn(medium, row)))
+        .map((medium) => [medium.name, ifLit((row) => number(pathIn(medium, row)))]);
     return [
         table(detectors, [
             ...identity,
@@ -164,9 +165,9 @@ function detectorTables(detectors) {
             ["Photons", (row) => count(row.photons)],
             ["Effective", (row) => count(row.effective_photons)],
             ["Signal", (row) => withError(row.signal, row.signal_error)],
-            ["Mean path (mm)", (row) => withError(row.mean_path, row.mean_path_error)],
-            ["Mean time (ps)", (row) => number((row.mean_time ?? NaN) * 1e12)],
-            ["DPF", (row) => number(row.dpf, 3)],
+            ["Mean path (mm)", ifLit((row) => withError(row.mean_path, row.mean_path_error))],
+            ["Mean time (ps)", ifLit((row) => number((row.mean_time ?? NaN) * 1e12))],
+            ["DPF", ifLit((row) => number(row.dpf, 3))],
         ]),
         mediaVisited.length > 1 &&
             titled("Mean path in each medium (mm)", table(detectors, [...identity, ...mediaVisited])),

@@ -1,0 +1,197 @@
+"""The report, driven in headless Chromium."""
+
+import json
+import re
+import shutil
+
+import h5py
+import pytest
+from selenium import webdriver
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.common.by import By
+from selenium.webdriver.support.ui import Select, WebDriverWait
+from small_runs import GATES, mcsim, simulate, two_layers
+
+HOSTILE = "</script><img src=x onerror=\"document.title='run'\"><!--&amp;"
+
+
+class Page:
+    def __init__(self, browser, path):
+        self.browser = browser
+        browser.get(path.as_uri())
+        self.settle()
+
+    def settle(self):
+        WebDriverWait(self.browser, 60, 0.05).until(lambda _: not self.all("[aria-busy=true]"))
+        assert self.browser.get_log("browser") == []
+
+    def all(self, selector):
+        return self.browser.find_elements(By.CSS_SELECTOR, selector)
+
+    def one(self, selector):
+        return self.browser.find_element(By.CSS_SELECTOR, selector)
+
+    def press(self, selector, *keys):
+        self.one(selector).send_keys(*keys)
+        self.settle()
+
+    def images(self):
+        return [self.browser.execute_script("return arguments[0].toDataURL()", c) for c in self.all("canvas")]
+
+    def assert_reads(self, expected):
+        """The page rounds to 2 %, and prints two digits."""
+        text = re.search(r"(\S+) /mm²", self.one("#readout").text)[1]
+        plain = text.replace("×10", "e").translate(str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789"))
+        assert float(plain) == pytest.approx(expected, rel=0.07)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    options = webdriver.ChromeOptions()
+    for flag in ("--headless", "--no-sandbox", "--disable-dev-shm-usage", "--window-size=1300,1000"):
+        options.add_argument(flag)
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+    program = shutil.which("chromedriver")
+    assert program, "these tests need Chromium and its driver (chromium and chromium-driver on Debian)"
+    with webdriver.Chrome(options, webdriver.ChromeService(program)) as driver:
+        yield driver
+
+
+def report(folder, *flags, scene=None):
+    mcsim(simulate(folder, *flags, scene=scene), "report", "run.h5")
+    return folder / "run.html"
+
+
+def stored(html, name):
+    with h5py.File(html.with_suffix(".h5")) as file:
+        return file[name][()]
+
+
+@pytest.fixture(scope="module")
+def plain(tmp_path_factory):
+    return report(tmp_path_factory.mktemp("plain"))
+
+
+def test_the_page_asks_for_nothing_but_itself(browser, plain):
+    browser.get("about:blank")
+    browser.get_log("performance")
+    Page(browser, plain)
+    events = [json.loads(entry["message"])["message"] for entry in browser.get_log("performance")]
+    urls = {e["params"]["request"]["url"] for e in events if e["method"] == "Network.requestWillBeSent"}
+    assert {url for url in urls if not url.startswith("data:")} == {plain.as_uri()}
+
+
+def test_a_slider_moves_its_own_slice(browser, plain):
+    page, fluence = Page(browser, plain), stored(plain, "fluence").sum(axis=0)
+    page.assert_reads(fluence[0, 9, 6])
+    before = page.images()
+    page.press("#slice-z", Keys.RIGHT * 5)
+    assert [old == new for old, new in zip(before, page.images(), strict=True)] == [True, True, False]
+    assert "(3.25, 4.75, 2.75) mm · medium 2" in page.one("#readout").text
+    page.assert_reads(fluence[5, 9, 6])
+
+
+def test_a_click_moves_the_other_slices(browser, plain):
+    page = Page(browser, plain)
+    ActionChains(browser).move_to_element_with_offset(page.all("canvas")[0], 5, 5).click().perform()
+    assert [page.one(f"#slice-{axis}").get_property("value") for axis in "xyz"] == ["10", "9", "6"]
+    page.assert_reads(stored(plain, "fluence")[:, 6, 9, 10].sum())
+
+
+def test_the_time_slider_shows_each_gate_with_its_error(browser, plain):
+    page = Page(browser, plain)
+    fluence, error = (stored(plain, name)[:, 0, 9, 6] for name in ("fluence", "fluence_error"))
+    for gate in range(GATES - 1):
+        page.press("#gate", Keys.RIGHT)
+        page.assert_reads(fluence[gate])
+        shown = float(re.search(r"± (\S+) %", page.one("#readout").text)[1])
+        assert shown == pytest.approx(100 * error[gate] / fluence[gate], rel=0.13)
+
+
+@pytest.mark.parametrize(
+    ("control", "key", "legend"),
+    [
+        ("#showError", Keys.SPACE, "Relative standard error"),
+        ("#showMedia", Keys.SPACE, "medium 2"),
+        ("#decades", Keys.HOME, "Fluence (1/mm²)"),
+    ],
+)
+def test_a_switch_redraws_every_slice(browser, plain, control, key, legend):
+    page = Page(browser, plain)
+    before = page.images()
+    page.press(control, key)
+    assert not set(before) & set(page.images())
+    assert legend in page.one("#key").text
+
+
+def test_tables_and_charts_follow_the_summary(browser, plain):
+    page, summary = Page(browser, plain), json.loads(stored(plain, "summary"))
+    absorbed = float(re.search(r"Absorbed (\S+) ±", page.one("#energy").text)[1])
+    assert absorbed == pytest.approx(100 * summary["energy"]["absorbed"], abs=0.01)
+    for detector in summary["detectors"]:
+        assert f" {detector['photons']:,} " in page.one("#detectors table").text
+    assert len({curve.get_attribute("stroke") for curve in page.all("#detectors .curve")}) == 2
+    assert len(page.all("#devices .bar")) == sum(len(device["timeline"]) for device in summary["devices"]) > 0
+    assert (len(page.all("#volume .source")), len(page.all("#volume .detector"))) == (3, 6)
+    assert not re.search("NaN|undefined|null", page.one("body").text)
+    assert re.search(r"from 0 to 0.1 ns.\n20,000\nphotons", page.one("header").text)
+
+
+def test_names_stay_text(browser, tmp_path):
+    scene = two_layers()
+    for named in (scene["Domain"]["Media"][1], scene["Optode"]["Detector"][0]):
+        named["Name"] = HOSTILE
+    page = Page(browser, report(tmp_path, scene=scene))
+    for place in ("#readout", "#energy", "#detectors table", "#detectors .legend"):
+        assert HOSTILE in page.one(place).text
+    assert not page.all("img")
+
+
+def test_each_wavelength_can_be_chosen(browser, tmp_path):
+    scene = two_layers()
+    scene["Domain"]["Wavelengths"] = [690, 830]
+    scene["Domain"]["Media"][1]["mua"] = [0.05, 2]
+    html = report(tmp_path, scene=scene)
+    page = Page(browser, html)
+    Select(page.one("#field")).select_by_visible_text("Fluence: 830 nm")
+    page.settle()
+    page.assert_reads(stored(html, "fluence")[1, :, 0, 9, 6].sum())
+    assert len(page.all("#energy .curve")) == 3
+
+
+def test_a_run_without_a_volume_shows_the_media(browser, tmp_path):
+    page = Page(browser, report(tmp_path, "-S", "0"))
+    assert "medium 2" in page.one("#key").text
+    assert not page.all("#showError")
+
+
+def test_a_run_without_errors_cannot_switch_to_them(browser, tmp_path):
+    assert not Page(browser, report(tmp_path, "--no-errors")).one("#showError").is_enabled()
+
+
+def test_a_flat_domain_has_one_slice(browser, tmp_path):
+    scene = two_layers()
+    scene["Shapes"] = [{"Grid": {"Tag": 1, "Size": [1, 16, 12]}}]
+    scene["Optode"] = {"Source": {"Pos": [0, 9.5, 0], "Dir": [0, 0, 1]}}
+    html = report(tmp_path, scene=scene)
+    page = Page(browser, html)
+    assert len(page.images()) == 1
+    page.assert_reads(stored(html, "fluence")[:, 0, 9, 0].sum())
+
+
+def test_a_shard_is_marked_partial(browser, tmp_path):
+    assert "10,000 of 20,000" in Page(browser, report(tmp_path, "--shard", "1/2")).one("#partial").text
+
+
+def test_scale_plots_one_device_against_several(browser, tmp_path):
+    runs = [
+        {"devices": devices, "names": [HOSTILE], "photons_per_ms": rate}
+        for devices, rate in (([1], 100), ([2], 300), ([1, 2], 380))
+    ]
+    summary = {"name": "pair", "speedup": 1.27, "efficiency": 0.95, "identical": True, "runs": runs}
+    (tmp_path / "scale.json").write_text(json.dumps(summary))
+    mcsim(tmp_path, "report", "scale.json")
+    page = Page(browser, tmp_path / "scale.html")
+    widths = [float(bar.get_attribute("width")) for bar in page.all("#scale .bar")]
+    assert [width / widths[0] for width in widths] == pytest.approx([1, 3, 3.8, 4])
+    assert HOSTILE in page.one("#scale").text
