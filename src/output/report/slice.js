@@ -12,7 +12,7 @@ class Slice {
         Object.assign(this, { left: 56, top: 30, width: pixels(this.across), height: pixels(this.upright) });
         this.outer = [this.left + this.width + 14, this.top + this.height + 46];
         this.canvas = this.makeCanvas();
-        this.markers = svg("g", {});
+        this.markers = svg("svg", { style: "overflow:hidden" }); // a wide detector must not cover the page
         this.position = html("output", {});
         this.slider = html("input", {
             type: "range",
