@@ -167,9 +167,12 @@ Document gather_document(const InputRequest& request, Problems& problems) {
     Document document{
         .surroundings = {request.base_folder, request.root, request.z_fastest, &request.arrays}};
     document.root = read_input(request, document.surroundings, problems);
+    document.inherited_detectors = !request.bench.empty();
     for (const std::string& text : request.overlays) {
         for (const std::string& place : overlay(document.root, read_flag_json(text, "-j", problems))) {
             problems.relabel(place, concat(origin_of(request), " with -j: ", place));
+            document.inherited_detectors =
+                document.inherited_detectors && !place.starts_with("Optode.Detector");
         }
     }
     apply_flags(request, document.root, problems);

@@ -11,6 +11,8 @@ struct Document {
     /// The lists of -P, in order.
     std::vector<Json> extra_shapes;
     Surroundings surroundings;
+    /// The detectors came with a built-in case, and may not suit what the user has made of its volume.
+    bool inherited_detectors = false;
 };
 
 /// What messages call the request's input.

@@ -10,27 +10,37 @@
 namespace mcsim {
 namespace {
 
-/// The volume with z fastest, as MCX reads JData. `encode(index)` gives a voxel's components as an array.
+/// Turns the slice at `y` from x fastest to z fastest, a few rows at a time so that the cache holds them.
+template <class Encode, class Voxel>
+void encode_slice(const GridSize size, std::size_t y, const Encode encode, Voxel* out) {
+    constexpr std::size_t rows = 16;
+    const auto [nx, ny, nz] = size;
+    const std::size_t sheet = std::size_t{nx} * ny;
+    for (std::size_t first = 0; first < nz; first += rows) {
+        const std::size_t end = std::min<std::size_t>(first + rows, nz);
+        for (std::size_t x = 0; x < nx; ++x) {
+            Voxel* column = out + (x * ny + y) * nz;
+            for (std::size_t z = first; z < end; ++z) {
+                column[z] = encode(x + nx * y + sheet * z);
+            }
+        }
+    }
+}
+
+/// The volume with z fastest, as MCX reads JData. `encode(index)` gives a voxel's components.
 template <class Encode>
 Json encoded(const Scene& scene, const Encode& encode) {
-    const std::size_t nx = scene.volume->size[0];
-    const std::size_t ny = scene.volume->size[1];
-    const std::size_t nz = scene.volume->size[2];
+    const GridSize size = scene.volume->size;
     Zeroed<decltype(encode(0))> voxels(scene.volume->voxels());
     constexpr std::size_t voxels_per_task = 1 << 20;
-    // One y at a time, so that the cache holds a slice of both orders.
-    parallel_for(ny, voxels_per_task / (nx * nz) + 1,
-                 [=, out = voxels.data()](std::size_t begin, std::size_t end) {
+    parallel_for(size[1], voxels_per_task * size[1] / voxels.size() + 1,
+                 [&](std::size_t begin, std::size_t end) {
                      for (std::size_t y = begin; y < end; ++y) {
-                         for (std::size_t x = 0; x < nx; ++x) {
-                             for (std::size_t z = 0; z < nz; ++z) {
-                                 out[(x * ny + y) * nz + z] = encode(x + nx * (y + ny * z));
-                             }
-                         }
+                         encode_slice(size, y, encode, voxels.data());
                      }
                  });
     const VoxelLayout& layout = layout_of(dump_format(scene));
-    std::vector<std::size_t> shape{nx, ny, nz};
+    std::vector<std::size_t> shape(size.begin(), size.end());
     if (layout.components > 1) {
         shape.push_back(layout.components);
     }

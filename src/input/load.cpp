@@ -88,7 +88,7 @@ LoadedScene interpret(const InputRequest& request, const Document& document, Pro
     const OptodeUnits units = OptodeUnits(scene, origin).within(optode);
     scene.light = read_light(optode["Source"], units, scene, document.surroundings);
     read_detectors(optode, units, scene);
-    validate(scene, problems);
+    validate(scene, problems, document.inherited_detectors ? BlindDetector::warn : BlindDetector::refuse);
     if (replays && !problems.has_errors()) {
         read_replay(request, document, session["Replay"], scene);
     }

@@ -102,7 +102,7 @@ void validate_aperture(const Scene& scene, double aperture, const std::string& p
     }
 }
 
-void validate(const Scene& scene, Problems& problems) {
+void validate(const Scene& scene, Problems& problems, BlindDetector blind) {
     validate_settings(scene, problems);
     const std::size_t errors = problems.error_count();
     validate_domain(scene, problems);
@@ -112,7 +112,7 @@ void validate(const Scene& scene, Problems& problems) {
         validate_arrivals(scene, problems);
         validate_gates(scene, problems);
     }
-    validate_detectors(scene, problems);
+    validate_detectors(scene, problems, blind);
     validate_outputs(scene, problems);
 }
 

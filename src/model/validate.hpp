@@ -6,13 +6,16 @@
 
 namespace mcsim {
 
+/// How to report a detector that touches no surface.
+enum class BlindDetector { refuse, warn };
+
 /// Reports every problem of a scene. Checks that need a missing volume, or missing sources, are left out.
-void validate(const Scene& scene, Problems& problems);
+void validate(const Scene& scene, Problems& problems, BlindDetector blind = BlindDetector::refuse);
 
 /// The parts of `validate`.
 void validate_domain(const Scene& scene, Problems& problems);
 void validate_light(const Scene& scene, Problems& problems);
-void validate_detectors(const Scene& scene, Problems& problems);
+void validate_detectors(const Scene& scene, Problems& problems, BlindDetector blind);
 
 /// Positions and lengths, in voxels, are refused beyond this: single precision no longer resolves a voxel.
 inline constexpr double largest_length = 1e7;

@@ -56,18 +56,31 @@ void validate_build(const Scene& scene, const Detector& detector, const std::str
     }
 }
 
-/// `explain` allows a search of the whole volume for the nearest surface.
-void report_untouched(const Scene& scene, const Detector& detector, const std::string& place, bool explain,
-                      Problems& problems) {
-    // MCX's Colin27 example has such a detector, and must run.
+/// Why a detector that touches no surface is no slip of its position; empty if it is one.
+std::string excuse(const Scene& scene, const Detector& detector) {
     Detector wider = detector;
     wider.radius += 1e-3;
-    if (touches_surface(scene, wider)) {
-        problems.warn(place,
-                      "only grazes the surface, so it will detect nothing; enlarge R, or move it nearer");
+    if (touches_surface(scene, wider)) {  // MCX's Colin27 example has such a detector
+        return "only grazes the surface, so it will detect nothing; enlarge R, or move it nearer";
+    }
+    const Scene open{.volume = scene.volume};
+    return touches_surface(open, detector) ? "lies on a mirror or cyclic face, so it will detect nothing"
+                                           : "";
+}
+
+void report_blind(const Scene& scene, const Detector& detector, const std::string& place, BlindDetector blind,
+                  Problems& problems) {
+    if (const std::string cause = excuse(scene, detector); !cause.empty()) {
+        problems.warn(place, cause);
         return;
     }
-    const auto nearest = explain ? nearest_surface(scene, detector.position) : std::nullopt;
+    if (blind == BlindDetector::warn) {
+        problems.warn(place, "touches no surface, so it will detect nothing");
+        return;
+    }
+    constexpr std::size_t most_searches = 4;  // each may cover the whole volume
+    const auto nearest =
+        problems.error_count() < most_searches ? nearest_surface(scene, detector.position) : std::nullopt;
     const std::string distance =
         nearest ? concat(" (the nearest is ", fixed(norm(nearest->position - detector.position), 2),
                          " voxels away)")
@@ -86,8 +99,7 @@ bool faces_tissue(const Scene& scene, const Detector& detector) {
 
 }  // namespace
 
-void validate_detectors(const Scene& scene, Problems& problems) {
-    constexpr std::size_t most_explained = 4;
+void validate_detectors(const Scene& scene, Problems& problems, BlindDetector blind) {
     for (std::size_t i = 0; i < scene.detectors.size(); ++i) {
         const Detector& detector = scene.detectors[i];
         const std::string place = "Optode.Detector[" + std::to_string(i) + "]";
@@ -97,7 +109,7 @@ void validate_detectors(const Scene& scene, Problems& problems) {
             continue;
         }
         if (!touches_surface(scene, detector)) {
-            report_untouched(scene, detector, place, errors < most_explained, problems);
+            report_blind(scene, detector, place, blind, problems);
         } else if (detector.numerical_aperture > 0 && !faces_tissue(scene, detector)) {
             problems.error(place + ".Dir",
                            "points away from the tissue; it is where the fibre looks, so reverse it");

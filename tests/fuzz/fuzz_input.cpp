@@ -11,10 +11,19 @@
 
 using namespace mcsim;
 
-/// Large volumes are valid but slow, so here they meet the end of memory.
+namespace {
+
+/// Large volumes are valid but slow, so while an input is read they meet the end of memory.
+thread_local std::size_t largest_allocation = SIZE_MAX;
+
+}  // namespace
+
+void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
+    return size <= largest_allocation ? std::malloc(size) : nullptr;
+}
+
 void* operator new(std::size_t size) {
-    constexpr std::size_t largest = 4 << 20;
-    void* memory = size <= largest ? std::malloc(size) : nullptr;
+    void* memory = operator new(size, std::nothrow);
     if (memory == nullptr) {
         throw std::bad_alloc();
     }
@@ -90,6 +99,7 @@ void allow_refusal(const Work& work) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     const std::string bytes(reinterpret_cast<const char*>(data), size);
     Problems problems("input");
+    largest_allocation = 1 << 20;
     allow_refusal([&] { parse_json(bytes, "input", problems); });
     allow_refusal([&] {
         const LoadedScene loaded = load_scene(request_for(bytes));
@@ -97,5 +107,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         dump_input(loaded);
         check_round_trip(loaded.scene);
     });
+    largest_allocation = SIZE_MAX;
     return 0;
 }

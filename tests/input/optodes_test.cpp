@@ -97,7 +97,6 @@ TEST_CASE("detectors and settings that cannot work are refused") {
          {detector(R"("Pos": [6, 6, 0], "R": 1, "NA": 0.2)"), "needs an axis"},
          {detector(R"("Pos": [6, 6, 0], "R": 1, "NA": 0.2, "Dir": [0, 0, -1])"), "points away"},
          {detector(R"("Pos": [6, 6, -3], "Size": [4, 4], "Dir": [0, 0, 1])"), "touches no surface"},
-         {R"("Session.BCFlags": "__m", )" + detector(R"("Pos": [6, 6, 0], "R": 1)"), "touches no surface"},
          {R"("Session.OutputType": "J")", "add a detector"},
          {R"("Forward": {"T1": 5e-9, "Dt": 2e-9})", "does not divide the window"},
          {R"("Forward": {"T1": 5e-9, "Dt": 0})", "Dt: must be above 0"},
@@ -111,6 +110,18 @@ TEST_CASE("detectors and settings that cannot work are refused") {
     CHECK(scene_with(detector(R"("Pos": [6, 6, 0], "R": 1, "Dir": [0, 0, -1, 0])"))
               .detectors[0]
               .numerical_aperture == 0);
+}
+
+TEST_CASE("detectors that another change has blinded only draw a warning") {
+    CHECK_THAT(
+        warnings_of(changed(R"("Session.BCFlags": "cccccc", )" + detector(R"("Pos": [6, 6, 0], "R": 1)"))),
+        ContainsSubstring("cyclic face"));
+    InputRequest flat{.bench = "cube60b",
+                      .overlays = {R"({"Shapes": [{"Grid": {"Tag": 1, "Size": [1, 100, 100]}}],
+        "Optode.Source.Pos": [0, 50, 0]})"}};
+    CHECK_THAT(warnings_of(flat), ContainsSubstring("touches no surface"));
+    flat.overlays.emplace_back(R"({"Optode.Detector": [[30, 30, 0, 1]]})");
+    CHECK_THAT(refusal(flat), ContainsSubstring("touches no surface"));
 }
 
 TEST_CASE("millimetres become voxels, whatever the OriginType") {
