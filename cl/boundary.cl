@@ -59,7 +59,7 @@ FUNCTION bool meet_boundary(Run* run, Photon* p) {
     } else {
         return true;
     }
-    p->clearance = 0;
+    p->code = 0;
     look_ahead(p);
     return false;
 }

@@ -1,15 +1,16 @@
 // What a photon leaves in the voxels. A tally is a stack of sheets, each one padded volume:
 // [quantity][channel][gate] for the volume, [moment][channel][receiver][gate] for sensitivities.
 
-// Books `value` to the voxel at `index`, in the gate of the photon's time.
-FUNCTION void deposit(Run* run, const Photon* p, uint quantity, int index, float value) {
+// Books `value` to the photon's voxel, in the gate of its time. `small` promises a value under
+// LARGE_VALUE.
+FUNCTION void deposit(Run* run, const Photon* p, uint quantity, float value, bool small) {
     const SceneParams* scene = &run->world.scene;
     if (run->pass != PASS_TALLY || !VOLUME || (SHEETS && p->time < scene->window_start)) {
         return;
     }
     const uint gate = SHEETS ? bin_of(&run->world, p->time, scene->gates_per_time, scene->gates) : 0;
     for (uint pattern = 0; pattern < patterns_of(&run->world); ++pattern) {
-        Index cell = (Index)p->slot_start + (uint)index;
+        Index cell = (Index)p->slot_start + (uint)p->index;
         if (SHEETS) {
             const uint sheet = (quantity * scene->channels + channel_of(p, pattern)) * scene->gates + gate -
                                run->launch.volume.first_sheet;
@@ -20,11 +21,15 @@ FUNCTION void deposit(Run* run, const Photon* p, uint quantity, int index, float
         }
         if (PATTERN_FACTORS) {
             add_signed(run->volume, cell, value * pattern_factor(&run->world, p, pattern), dither_of(p->random));
+        } else if (!small) {
+            add(run->volume, cell, value, dither_of(p->random));
         } else {
-#if X_NO_CARRY
+#if X_RED64
+            atom_add((GLOBAL ulong*)run->volume.words + cell, (ulong)fma(value, 0x1p28F, dither_of(p->random)));
+#elif X_NO_CARRY
             begin_addition(run->volume, cell, value, false, dither_of(p->random));
 #elif X_EAGER
-            add(run->volume, cell, value, dither_of(p->random));
+            carry(run->volume, begin_addition(run->volume, cell, value, false, dither_of(p->random)), false);
 #else
             carry(run->volume, run->deposit, false);
             run->deposit = begin_addition(run->volume, cell, value, false, dither_of(p->random));

@@ -90,7 +90,7 @@ FUNCTION void count_in_ring(const Run* run, const Photon* p, Vector position) {
 // The photon has crossed `face` out of the tissue, and out of the box if `from_box`. True if it was detected.
 FUNCTION bool observe_escape(Run* run, const Photon* p, uint face, bool from_box) {
     const SceneParams* scene = &run->world.scene;
-    deposit(run, p, 0, p->index, p->weight);  // cells outside the tissue hold the light that reached them
+    deposit(run, p, 0, p->weight, false);  // cells outside the tissue hold the light that reached them
     if (!RINGS && !DETECTS) {
         return false;
     }

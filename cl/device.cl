@@ -4,7 +4,45 @@
 #pragma OPENCL FP_CONTRACT OFF
 
 #define FUNCTION static inline __attribute__((always_inline))
+#define RARE_FUNCTION static __attribute__((noinline))
 #define GLOBAL __global
+
+// The hardware's approximations. NVIDIA's are asked for by name, since its compiler otherwise wraps each in
+// code for subnormal numbers.
+#if NVIDIA
+#define APPROXIMATION(name, instruction, standard)                  \
+    FUNCTION float name(float x) {                                  \
+        float result;                                               \
+        asm(instruction " %0, %1;" : "=f"(result) : "f"(x));        \
+        return result;                                              \
+    }
+#else
+#define APPROXIMATION(name, instruction, standard) \
+    FUNCTION float name(float x) { return standard(x); }
+#endif
+APPROXIMATION(hardware_reciprocal, "rcp.approx.ftz.f32", native_recip)
+APPROXIMATION(hardware_root, "sqrt.approx.ftz.f32", native_sqrt)
+APPROXIMATION(hardware_logarithm2, "lg2.approx.ftz.f32", native_log2)
+
+// NVIDIA's warps fall apart around atomics, and stay apart unless they are told to regroup.
+FUNCTION void regroup(void) {
+#if NVIDIA && !X_NO_REGROUP
+    asm volatile("bar.warp.sync -1;");
+#endif
+}
+
+// On NVIDIA, whether it holds for any work-item of the warp. Elsewhere each work-item decides alone.
+FUNCTION bool anyone(bool holds) {
+#if NVIDIA
+    uint any;
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.any.pred p, p, -1; selp.u32 %0, 1, 0, p; }"
+                 : "=r"(any)
+                 : "r"((uint)holds));
+    return any != 0;
+#else
+    return holds;
+#endif
+}
 
 // The scene, as a kernel sees it.
 typedef struct {

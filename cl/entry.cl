@@ -64,13 +64,12 @@ FUNCTION void leap(Entry* entry, float distance, Vector direction) {
 
 FUNCTION void step_to_next_voxel(Entry* entry, Vector direction) {
     const Crossing crossing = next_crossing(entry->offset, direction);
-    const int forward = component(direction, crossing.axis) < 0.0F ? -1 : 1;
-    entry->x += crossing.axis == 0 ? forward : 0;
-    entry->y += crossing.axis == 1 ? forward : 0;
-    entry->z += crossing.axis == 2 ? forward : 0;
+    entry->x += signed_step(direction, crossing, 1, 0, 0);
+    entry->y += signed_step(direction, crossing, 0, 1, 0);
+    entry->z += signed_step(direction, crossing, 0, 0, 1);
     entry->offset = offset_beyond(entry->offset, direction, crossing);
     entry->distance += crossing.distance;
-    entry->axis = crossing.axis;
+    entry->axis = axis_of(crossing);
 }
 
 FUNCTION Entry find_entry(const World* world, Vector position, Vector direction) {

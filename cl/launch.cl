@@ -1,37 +1,29 @@
 // Which photon a work-item runs next, and how it starts.
 
-// Takes the next photon of this work-item's ticket, or a new ticket. False when there are none.
-FUNCTION bool next_photon(Run* run, Photon* p) {
+// Takes a ticket, and queues its photons: none if they all lie outside the range. False when tickets are out.
+FUNCTION bool take_ticket(Run* run, Photon* p) {
     const LaunchParams* launch = &run->launch;
     const uint slots = launch->volume.slots;
-    if (p->queued > 0) {
-        --p->queued;
-        p->number += slots;
+    const uint ticket = launch->cursor + atomic_inc(&run->status->cursor);
+    if (ticket >= launch->tickets) {
+        return false;
+    }
+    if (run->pass != PASS_TALLY) {
+        run->row = ticket;
+        p->number = (run->pass == PASS_TRACE ? launch->base + ticket : run->numbers[launch->base + ticket]) - slots;
+        p->queued = 1;
         return true;
     }
-    for (;;) {
-        const uint ticket = launch->cursor + atomic_inc(&run->status->cursor);
-        if (ticket >= launch->tickets) {
-            return false;
-        }
-        if (run->pass != PASS_TALLY) {
-            run->row = ticket;
-            p->number = run->pass == PASS_TRACE ? launch->base + ticket : run->numbers[launch->base + ticket];
-            return true;
-        }
-        const uint turn = ticket >> launch->group_shift;
-        const uint group = turn / launch->blocks;
-        const uint slot = (group << launch->group_shift) + (ticket - (turn << launch->group_shift));
-        const uint start = (turn - group * launch->blocks) * launch->chunk * slots + slot;
-        const uint first = start < launch->first ? start + slots : start;
-        const uint end = min(start + launch->chunk * slots, launch->end);
-        if (first < end) {
-            p->number = launch->base + first;
-            p->queued = (end - first - 1) >> (31 - clz(slots));
-            p->slot_start = (ulong)slot * launch->volume.sheets * run->world.scene.sheet;
-            return true;
-        }
-    }
+    const uint turn = ticket >> launch->group_shift;
+    const uint group = turn / launch->blocks;
+    const uint slot = (group << launch->group_shift) + (ticket - (turn << launch->group_shift));
+    const uint start = (turn - group * launch->blocks) * launch->chunk * slots + slot;
+    const uint first = start < launch->first ? start + slots : start;
+    const uint end = min(start + launch->chunk * slots, launch->end);
+    p->number = launch->base + first - slots;
+    p->queued = first < end ? (end - first + slots - 1) >> (31 - clz(slots)) : 0;
+    p->slot_start = (Index)slot * launch->volume.sheets * run->world.scene.sheet;
+    return true;
 }
 
 // Draws rays until one reaches the tissue. The entry's label is 0 if none did.
@@ -85,9 +77,11 @@ FUNCTION void begin_story(Run* run, const Photon* p) {
     trace_point(run, p);
 }
 
-// Starts the photon p->number. It stays idle if it is lost.
+// Starts the next photon of the ticket. The work-item stays idle if it is lost.
 FUNCTION void launch_photon(Run* run, Photon* p) {
     const World* world = &run->world;
+    p->queued -= 1;
+    p->number += run->launch.volume.slots;
     p->random = random_stream(world->scene.seed, REPLAY ? world->replay[p->number] : p->number);
     Ray ray;
     const Entry entry = draw_arriving_ray(run, p, &ray);
@@ -105,7 +99,7 @@ FUNCTION void launch_photon(Run* run, Photon* p) {
     p->path = 0.0F;
     p->absorbed = 0.0F;
     p->scatterings = 0;
-    p->clearance = 0;
+    p->code = 0;
     p->label = drawn_label(world, p, entry.label);
     p->optics = optics_of(world, p, p->label);
     if (world->scene.specular && entry.axis >= 0 && p->optics.n != world->scene.outside_n) {

@@ -10,7 +10,7 @@ typedef struct {
 
 FUNCTION float reciprocal(float x) {
 #if NATIVE_MATH
-    return native_recip(x);
+    return hardware_reciprocal(x);
 #else
     return 1.0F / x;
 #endif
@@ -18,7 +18,7 @@ FUNCTION float reciprocal(float x) {
 
 FUNCTION float root(float x) {
 #if NATIVE_MATH
-    return native_sqrt(x);
+    return hardware_root(x);
 #else
     return sqrt(x);
 #endif
@@ -72,7 +72,7 @@ FUNCTION Angle angle_of_cosine(float cosine) {
 
 FUNCTION float quick_logarithm2(float x) {
 #if NATIVE_MATH
-    return native_log2(x);
+    return hardware_logarithm2(x);
 #else
     return logarithm2(x);
 #endif
@@ -86,6 +86,11 @@ FUNCTION Angle quick_angle_of_bits(uint bits) {
 #else
     return angle_of_bits(bits);
 #endif
+}
+
+// `size` with its sign flipped if `sign` is negative.
+FUNCTION float signed_as(float size, float sign) {
+    return as_float(as_uint(size) ^ (as_uint(sign) & 0x80000000U));
 }
 
 FUNCTION Vector vector(float x, float y, float z) {

@@ -14,8 +14,7 @@ FUNCTION Vector turned(Vector d, Angle polar, Angle azimuth) {
     const float v = polar.sine * azimuth.sine;
     const float sideways = fma(d.x, u, d.y * v);
     const float k = fma(sideways, reciprocal(1.0F + fabs(d.z)), polar.cosine);
-    const float signed_sideways = as_float(as_uint(sideways) ^ (as_uint(d.z) & 0x80000000U));
-    return vector(fma(k, d.x, -u), fma(k, d.y, -v), fma(polar.cosine, d.z, signed_sideways));
+    return vector(fma(k, d.x, -u), fma(k, d.y, -v), fma(polar.cosine, d.z, signed_as(sideways, d.z)));
 }
 
 // In two dimensions: d turned within the plane normal to `flat_axis`, to the side that `bits` picks.

@@ -4,9 +4,6 @@
 // for sums that need its final weight. The pass is a constant in each kernel, so the others' code is dropped.
 enum { PASS_TALLY, PASS_DETAIL, PASS_SENSITIVITY, PASS_TRACE };
 
-// The states after WILL_CROSS wait for a service: rare work, done for many work-items at once.
-enum { IDLE, WILL_SCATTER, WILL_CROSS, AT_BOUNDARY, EXPIRING, KILLED };
-
 typedef struct {
     int pass;
     World world;

@@ -95,7 +95,7 @@ typedef struct {
     int flat_axis;
 
     uint labels;          // rows of the media table; codes labels to labels + 5 are the box's faces
-    uint first_interior;  // labels + 6
+    uint first_interior;  // labels + 7; the code below it means that the medium is unchanged
     float outside_n;
     uint fresnel, specular;
     uint face_rules;       // two bits a face
@@ -144,10 +144,15 @@ typedef struct {
     uint cursor;  // tickets that an earlier launch claimed
 } LaunchParams;
 
+// What a photon does next. The states after WILL_CROSS wait for a service: rare work, done for many
+// work-items at once.
+enum { IDLE, WILL_SCATTER, WILL_CROSS, AT_BOUNDARY, EXPIRING, KILLED, STATES };
+#define SAMPLED_WORK_ITEMS 128
+
 typedef struct {
     uint cursor;     // tickets asked for in this launch
     uint suspended;  // work-items that still hold photons
-    uint samples, sampled_scattering, sampled_waiting;  // what photons were doing at services
+    uint states[STATES];  // how often some work-items were in each when a service began
     // The rest lasts from launch to launch.
     uint hits;
     uint nearly_full;  // a tally must be drained
@@ -191,7 +196,7 @@ typedef struct {
     float absorbed;
     int index;      // of its voxel in the padded grid
     int step;       // by which the index last changed
-    int clearance;  // crossings that cannot change the medium
+    uint code;      // of its voxel, or a lower one that it may count on
     uint label;
     uint state;
     uint queued;  // photons left on this work-item's ticket

@@ -31,47 +31,76 @@ FUNCTION float dither_of(Random random) {
     return fraction_of_bits(random.value);
 }
 
-FUNCTION Addition add_units(Tally tally, Index word, uint units, bool negative) {
-    const Addition addition = {word, atomic_add(tally.words + word, negative ? -units : units), units};
-    return addition;
+// Values from this size up take the long way.
+#define LARGE_VALUE 16.0F
+
+FUNCTION uint add_units(GLOBAL uint* word, uint units, bool negative) {
+    return atomic_add(word, negative ? -units : units);
+}
+
+FUNCTION bool wrapped(uint before, uint units, bool negative) {
+    return negative ? before < units : before > ~units;
 }
 
 FUNCTION void add_to_top(Tally tally, Index cell, uint units, bool negative) {
-    const int before = (int)add_units(tally, cell + 3 * tally.plane, units, negative).before;
-    if (abs(before) + units >= 1U << 29) {
+    if (abs((int)add_units(tally.words + (cell + 3 * tally.plane), units, negative)) + units >= 1U << 29) {
         atomic_or(&tally.status->nearly_full, 1U);
     }
 }
 
+// Not a loop: around a loop of atomics, NVIDIA's compiler lets a warp fall apart.
+RARE_FUNCTION void carry_from(GLOBAL uint* words, Index plane, GLOBAL Status* status, Index word, bool negative) {
+    const Tally tally = {words, plane, status};
+    const uint unit = 1U << 16;
+    if (word >= 2 * plane && !wrapped(add_units(words + (word -= plane), unit, negative), unit, negative)) {
+        return;
+    }
+    if (word >= plane && !wrapped(add_units(words + (word -= plane), unit, negative), unit, negative)) {
+        return;
+    }
+    add_to_top(tally, word, 1, negative);
+}
+
 FUNCTION void carry(Tally tally, Addition addition, bool negative) {
-    while (negative ? addition.before < addition.units : addition.before > ~addition.units) {
-        if (addition.word < tally.plane) {
-            add_to_top(tally, addition.word, 1, negative);
-            break;
-        }
-        addition = add_units(tally, addition.word - tally.plane, 1U << 16, negative);
+    if (wrapped(addition.before, addition.units, negative)) {
+        carry_from(tally.words, tally.plane, tally.status, addition.word, negative);
     }
 }
 
-// `size` is not negative. The caller must pass the result to `carry`.
+// For 0 <= size < LARGE_VALUE. The caller must pass the result to `carry`.
 FUNCTION Addition begin_addition(Tally tally, Index cell, float size, bool negative, float dither) {
-    if (size >= 256.0F) {
-        const float top = floor(size * 0x1p-8F);
-        add_to_top(tally, cell, (uint)fmin(top, 0x1p29F), negative);
-        size = fma(top, -256.0F, size);
+    // Each plane takes 16 exponents.
+    const uint level = min((as_uint(LARGE_VALUE) - 1 - as_uint(size)) >> 27, 2U);
+    const uint units = (uint)fma(size, as_float(as_uint(0x1p24F) + (level << 27)), dither);
+    const Index word = cell + level * tally.plane;
+    const Addition addition = {word, add_units(tally.words + word, units, negative), units};
+    return addition;
+}
+
+// A large value has no bits below a unit of plane 0.
+RARE_FUNCTION void add_large(GLOBAL uint* words, Index plane, GLOBAL Status* status, Index cell, float size,
+                             bool negative) {
+    const Tally tally = {words, plane, status};
+    const float top = floor(size * 0x1p-8F);
+    const uint units = (uint)(fma(top, -256.0F, size) * 0x1p24F);
+    const uint carried = wrapped(add_units(words + cell, units, negative), units, negative) ? 1 : 0;
+    add_to_top(tally, cell, (uint)fmin(top, 0x1p29F) + carried, negative);
+}
+
+FUNCTION void add_size(Tally tally, Index cell, float size, bool negative, float dither) {
+    if (size < LARGE_VALUE) {
+        carry(tally, begin_addition(tally, cell, size, negative, dither), negative);
+    } else {
+        add_large(tally.words, tally.plane, tally.status, cell, size, negative);
     }
-    const bool bright = size >= 0x1p-12F;
-    const bool faint = size < 0x1p-28F;
-    const uint units = (uint)fma(size, bright ? 0x1p24F : faint ? 0x1p56F : 0x1p40F, dither);
-    return add_units(tally, cell + (bright ? 0 : faint ? 2 * tally.plane : tally.plane), units, negative);
 }
 
 FUNCTION void add(Tally tally, Index cell, float value, float dither) {
-    carry(tally, begin_addition(tally, cell, value, false, dither), false);
+    add_size(tally, cell, fabs(value), false, dither);
 }
 
 FUNCTION void add_signed(Tally tally, Index cell, float value, float dither) {
     if (value != 0.0F) {
-        carry(tally, begin_addition(tally, cell, fabs(value), value < 0.0F, dither), value < 0.0F);
+        add_size(tally, cell, fabs(value), value < 0.0F, dither);
     }
 }

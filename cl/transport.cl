@@ -11,7 +11,7 @@ FUNCTION void expire(Run* run, Photon* p) {
     p->random = random_stream(~run->world.scene.seed, p->number);
     p->path = path;
     p->time = limit;
-    absorb(run, p);
+    absorb(run, p, false);
 }
 
 FUNCTION void end_photon(Run* run, Photon* p) {
@@ -47,10 +47,10 @@ FUNCTION bool serve(Run* run, Photon* p, bool tickets_left) {
     if (p->state > AT_BOUNDARY || (p->state == AT_BOUNDARY && meet_boundary(run, p))) {
         end_photon(run, p);
     }
-    if (p->state == IDLE && (tickets_left || p->queued > 0)) {
-        if (!next_photon(run, p)) {
-            return false;
-        }
+    if (p->state == IDLE && p->queued == 0 && tickets_left) {
+        tickets_left = take_ticket(run, p);
+    }
+    if (p->state == IDLE && p->queued > 0) {
         launch_photon(run, p);
     }
     return tickets_left;
@@ -59,19 +59,28 @@ FUNCTION bool serve(Run* run, Photon* p, bool tickets_left) {
 // On a GPU neighbouring work-items share instructions, so all take the same kind of step at once, and those
 // that need another kind sit it out.
 FUNCTION void walk(Run* run, Photon* p) {
-#if LOCKSTEP
-    for (uint round = run->launch.rounds; round > 0; --round) {
-        _Pragma("nounroll") for (uint step = run->launch.scatter_steps; step > 0; --step) {
+#if X_FIXED_S
+    _Pragma("nounroll") for (uint round = run->launch.rounds; round > 0; --round) {
+        _Pragma("unroll") for (uint step = 0; step < X_FIXED_S; ++step) if (p->state == WILL_SCATTER) scatter(run, p);
+        _Pragma("unroll") for (uint step = 0; step < X_FIXED_C; ++step) { if (p->state == WILL_CROSS) cross_face(run, p); regroup(); }
+    }
+#elif LOCKSTEP
+    uint rounds = run->launch.rounds;
+    do {
+        uint steps = run->launch.scatter_steps;
+        _Pragma("nounroll") do {
             if (p->state == WILL_SCATTER) {
                 scatter(run, p);
             }
-        }
-        _Pragma("nounroll") for (uint step = run->launch.crossing_steps; step > 0; --step) {
+        } while (--steps > 0);
+        steps = run->launch.crossing_steps;
+        _Pragma("nounroll") do {
             if (p->state == WILL_CROSS) {
                 cross_face(run, p);
             }
-        }
-    }
+            regroup();
+        } while (--steps > 0);
+    } while (--rounds > 0);
 #else
     for (uint step = run->launch.rounds; step > 0; --step) {
         if (p->state == WILL_SCATTER) {
@@ -86,34 +95,21 @@ FUNCTION void walk(Run* run, Photon* p) {
 }
 
 // Runs until the tickets or the budget are spent. Returns with a live photon only in the first pass.
-FUNCTION void transport(Run* run, Photon* p, __local uint* group_done) {
+FUNCTION void transport(Run* run, Photon* p) {
     const bool first_pass = run->pass == PASS_TALLY;
     bool tickets_left = true;
-    uint samples = 0;
-    uint scattering = 0;
-    uint waiting = 0;
-    while (!first_pass || run->budget > 0) {
+    while (!first_pass || !anyone(run->budget == 0)) {
         --run->budget;
         tickets_left = serve(run, p, tickets_left);
-        // The first to find the end tells its work-group, so that all stop together.
-        if (first_pass && !run->launch.finish && (!tickets_left || run->budget % 8 == 0) &&
-            atomic_or(group_done, tickets_left ? 0U : 1U) != 0) {
-            break;
-        }
-        if (!tickets_left && p->state == IDLE && p->queued == 0) {
+        if (run->launch.finish ? !anyone(tickets_left || p->state != IDLE || p->queued > 0) : anyone(!tickets_left)) {
             break;
         }
         walk(run, p);
-        samples += 1;
-        scattering += p->state == WILL_SCATTER ? 1 : 0;
-        waiting += p->state >= AT_BOUNDARY ? 1 : 0;
+        if (first_pass && LOCKSTEP && get_global_id(0) < SAMPLED_WORK_ITEMS) {
+            atomic_inc(&run->status->states[p->state]);
+        }
     }
     carry(run->volume, run->deposit, false);
-    if (first_pass && get_group_id(0) == 0) {
-        atomic_add(&run->status->samples, samples);
-        atomic_add(&run->status->sampled_scattering, scattering);
-        atomic_add(&run->status->sampled_waiting, waiting);
-    }
 }
 
 // Every kernel takes the same arguments; a buffer that the scene does not need is null.
@@ -139,29 +135,24 @@ FUNCTION void transport(Run* run, Photon* p, __local uint* group_done) {
                    point_offsets,                                                                             \
                    points,                                                                                    \
                    launch.budget};                                                                            \
-        __local uint group_done; \
-        run_pass(&run, suspended + get_global_id(0), &group_done);                                                         \
+        run_pass(&run, suspended + get_global_id(0));                                                         \
     }
 
 // The first pass takes up the photons that its last launch left, so no launch ends on an idle device.
-FUNCTION void run_pass(Run* run, GLOBAL Photon* suspended, __local uint* group_done) {
+FUNCTION void run_pass(Run* run, GLOBAL Photon* suspended) {
     Photon p = {{0.0F, 0.0F, 0.0F, 0.0F}};
     if (run->pass != PASS_TALLY) {
-        transport(run, &p, group_done);
+        transport(run, &p);
         return;
     }
-    if (get_local_id(0) == 0) {
-        *group_done = 0;
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
     p = *suspended;
     // Constants need no registers.
     p.source = MANY_SOURCES ? p.source : 0;
     p.pixel = PATTERN_FACTORS ? p.pixel : 0;
     p.scatterings = ISOTROPIC_LATER ? p.scatterings : 0;
     p.slot_start = (Index)p.slot_start;
-    if (!DETECTS || atomic_or(&run->status->hits, 0U) <= run->launch.hit_limit) {
-        transport(run, &p, group_done);
+    if (!DETECTS || !anyone(atomic_or(&run->status->hits, 0U) > run->launch.hit_limit)) {
+        transport(run, &p);
     }
     *suspended = p;
     if (p.state != IDLE || p.queued > 0) {

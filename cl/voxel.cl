@@ -3,16 +3,16 @@
 
 typedef struct {
     float distance;
-    int axis;
+    bool on_x, on_z;  // the axis is z if on_z, else x if on_x, else y
 } Crossing;
 
-FUNCTION float face_ahead(float direction) {
-    return direction < 0.0F ? -0.5F : 0.5F;
+FUNCTION int axis_of(Crossing crossing) {
+    return crossing.on_z ? 2 : crossing.on_x ? 0 : 1;
 }
 
 // Rounding may leave a photon a hair beyond a face; the absolute value keeps its distance from going negative.
 FUNCTION float distance_to_face(float offset, float direction) {
-    return fabs(face_ahead(direction) - offset) * reciprocal(fabs(direction) + 1e-30F);
+    return fabs(signed_as(0.5F, direction) - offset) * reciprocal(fabs(direction) + 1e-30F);
 }
 
 FUNCTION Crossing next_crossing(Vector offset, Vector direction) {
@@ -20,22 +20,25 @@ FUNCTION Crossing next_crossing(Vector offset, Vector direction) {
     const float y = distance_to_face(offset.y, direction.y);
     const float z = distance_to_face(offset.z, direction.z);
     const float nearer = x < y ? x : y;
-    const Crossing crossing = {z < nearer ? z : nearer, z < nearer ? 2 : x < y ? 0 : 1};
+    const Crossing crossing = {z < nearer ? z : nearer, x < y, z < nearer};
     return crossing;
 }
 
 // The offset after the crossing, from the centre of the voxel entered.
 FUNCTION Vector offset_beyond(Vector offset, Vector direction, Crossing crossing) {
     const Vector moved = along(offset, crossing.distance, direction);
-    return vector(crossing.axis == 0 ? -face_ahead(direction.x) : moved.x,
-                  crossing.axis == 1 ? -face_ahead(direction.y) : moved.y,
-                  crossing.axis == 2 ? -face_ahead(direction.z) : moved.z);
+    return vector(crossing.on_x && !crossing.on_z ? -signed_as(0.5F, direction.x) : moved.x,
+                  crossing.on_x || crossing.on_z ? moved.y : -signed_as(0.5F, direction.y),
+                  crossing.on_z ? -signed_as(0.5F, direction.z) : moved.z);
+}
+
+// `x`, `y` or `z`, by the axis crossed, with the sign of the direction along it.
+FUNCTION int signed_step(Vector direction, Crossing crossing, int x, int y, int z) {
+    const int size = crossing.on_z ? z : crossing.on_x ? x : y;
+    const float heading = crossing.on_z ? direction.z : crossing.on_x ? direction.x : direction.y;
+    return (int)as_uint(heading) < 0 ? -size : size;
 }
 
 FUNCTION bool within_voxel(Vector offset) {
-    const float x = fabs(offset.x);
-    const float y = fabs(offset.y);
-    const float z = fabs(offset.z);
-    const float larger = x > y ? x : y;
-    return (z > larger ? z : larger) <= 0.5F;
+    return (int)(fabs(offset.x) <= 0.5F) & (int)(fabs(offset.y) <= 0.5F) & (int)(fabs(offset.z) <= 0.5F);
 }

@@ -1,15 +1,9 @@
 // The two steps of the random walk: scattering within a voxel, and crossing into the next.
 // Free paths are exponential in mus alone, and the weight falls continuously as exp(-mua x path).
 
-// Decides which step comes next. If it is a scattering event, the photon moves there.
+// Decides which step comes next.
 FUNCTION void look_ahead(Photon* p) {
-    const Vector ahead = along(p->offset, p->flight, p->direction);
-    const bool scatters = within_voxel(ahead);
-    p->state = scatters ? WILL_SCATTER : WILL_CROSS;
-    if (scatters) {
-        p->offset = ahead;
-        p->path += p->flight;
-    }
+    p->state = within_voxel(along(p->offset, p->flight, p->direction)) ? WILL_SCATTER : WILL_CROSS;
 }
 
 // Past its `isotropic_after`-th event a photon sees only the reduced scattering coefficient.
@@ -25,6 +19,8 @@ FUNCTION bool is_late(const Run* run, const Photon* p) {
 
 FUNCTION void scatter(Run* run, Photon* p) {
     const SceneParams* scene = &run->world.scene;
+    p->offset = along(p->offset, p->flight, p->direction);
+    p->path += p->flight;
     if (run->pass == PASS_TRACE && is_late(run, p)) {
         p->state = EXPIRING;
         return;
@@ -71,25 +67,31 @@ FUNCTION void enter_medium(Run* run, Photon* p, uint label, Optics optics) {
     p->label = label;
 }
 
+// Whether the path in this voxel is short enough for the series in `absorb`, and for a small deposit.
+// Weights stay under 10.
+FUNCTION bool is_short(const Photon* p) {
+    return (int)(p->optics.mua * p->path < 0.3F) & (int)(p->path < (ROULETTE ? 0.1F : 0.99F) * LARGE_VALUE);
+}
+
 // Books the photon's path in its voxel as weighted length, w (1 - exp(-mua L)) / mua. A series serves where
 // mua L is small, so mua = 0 is no special case.
-FUNCTION void absorb(Run* run, Photon* p) {
+FUNCTION void absorb(Run* run, Photon* p, bool short_path) {
     const float x = p->optics.mua * p->path;
     const float plain_length = p->weight * p->path;
     const float high = fma(x, fma(x, -1.0F / 720, 1.0F / 120), -1.0F / 24);
     float weighted_length = plain_length * fma(x, fma(x, fma(x, high, 1.0F / 6), -0.5F), 1.0F);
     float weight = fma(-p->optics.mua, weighted_length, p->weight);
-    if (x > 0.3F) {
+    if (!short_path && x >= 0.3F) {
         const float kept = decay(x);
         weighted_length = p->weight * (1.0F - kept) * reciprocal(p->optics.mua);
         weight = p->weight * kept;
     }
-    deposit(run, p, 0, p->index, weighted_length);
+    deposit(run, p, 0, weighted_length, short_path);
     if (LENGTH_SHEETS) {
-        deposit(run, p, 1, p->index, plain_length);
+        deposit(run, p, 1, plain_length, short_path);
     }
     if (MIXED_LABELS) {
-        deposit(run, p, 1 + LENGTH_SHEETS, p->index, weighted_length * p->optics.mua);
+        deposit(run, p, 1 + LENGTH_SHEETS, weighted_length * p->optics.mua, short_path);
     }
     close_voxel(run, p);
     p->absorbed = fma(p->optics.mua, weighted_length, p->absorbed);
@@ -113,49 +115,52 @@ FUNCTION bool survives_roulette(Run* run, Photon* p) {
 
 // Takes the photon into a voxel that may hold another medium. False if that needs a service.
 FUNCTION bool passes_freely(Run* run, Photon* p, uint code) {
-    if (code == 0 || code >= run->world.scene.labels || MIXED_LABELS) {
+    const SceneParams* scene = &run->world.scene;
+    const uint label = code < scene->first_interior - 1 ? code : p->label;
+    if (label - 1 >= scene->labels - 1 || MIXED_LABELS) {
         return false;
     }
-    const Optics optics = optics_of(&run->world, p, code);
-    if (optics.n != p->optics.n && run->world.scene.fresnel) {
-        return false;
+    const Optics optics = optics_of(&run->world, p, label);
+    const bool free = optics.n == p->optics.n || !scene->fresnel;
+    if (free) {
+        enter_medium(run, p, label, optics);
     }
-    enter_medium(run, p, code, optics);
-    return true;
+    return free;
 }
 
 FUNCTION void cross_face(Run* run, Photon* p) {
     const SceneParams* scene = &run->world.scene;
     const Crossing crossing = next_crossing(p->offset, p->direction);
-    const int step = crossing.axis == 0   ? (p->direction.x < 0.0F ? -1 : 1)
-                     : crossing.axis == 1 ? (p->direction.y < 0.0F ? -scene->stride_y : scene->stride_y)
-                                          : (p->direction.z < 0.0F ? -scene->stride_z : scene->stride_z);
-    // Read early: the deposit's arithmetic covers the wait.
-    uint code = p->label;
-    if (--p->clearance < 0) {
-        code = run->world.grid[p->index + step];
-#if !X_NO_CLEARANCE
-        p->clearance = (int)code - (int)scene->first_interior + 1;
+    p->step = signed_step(p->direction, crossing, 1, scene->stride_y, scene->stride_z);
+    // Read early: the deposit's arithmetic covers the wait. While the photon is clear of other media, the
+    // last code less one is as good.
+#if X_NO_CLEARANCE
+    p->code = run->world.grid[(uint)(p->index + p->step)];
+#else
+    p->code = p->code >= scene->first_interior ? p->code - 1 : run->world.grid[(uint)(p->index + p->step)];
 #endif
-        code = code < scene->first_interior ? code : p->label;
-    }
     p->path += crossing.distance;
-    if (is_late(run, p)) {
-        if (run->pass == PASS_TRACE) {
-            p->offset = along(p->offset, crossing.distance, p->direction);
-        }
+    p->offset = offset_beyond(p->offset, p->direction, crossing);
+    p->flight = fabs(p->flight - crossing.distance);
+    const float time = fma(p->path, p->optics.n, p->time);
+    if ((int)(time < scene->time_limit) & (int)is_short(p)) {
+        p->time = time;
+        absorb(run, p, true);
+    } else if (time < scene->time_limit) {
+        p->time = time;
+        absorb(run, p, false);
+    } else {
+        p->index += run->pass == PASS_TRACE ? p->step : 0;
         p->state = EXPIRING;
         return;
     }
-    p->time = fma(p->path, p->optics.n, p->time);
-    absorb(run, p);
-    p->offset = offset_beyond(p->offset, p->direction, crossing);
-    p->flight = fabs(p->flight - crossing.distance);
-    p->index += step;
-    p->step = step;
+    p->index += p->step;
     if (!survives_roulette(run, p)) {
         p->state = KILLED;
-    } else if ((VOXEL_OPTICS || MIXED_LABELS || code != p->label) && !passes_freely(run, p, code)) {
+        return;
+    }
+    const bool may_differ = VOXEL_OPTICS || MIXED_LABELS || ((int)(p->code < scene->first_interior - 1) & (int)(p->code != p->label));
+    if (may_differ && !passes_freely(run, p, p->code)) {
         p->state = AT_BOUNDARY;
     } else {
         look_ahead(p);

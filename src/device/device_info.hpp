@@ -17,6 +17,8 @@ struct DeviceInfo {
     std::uint32_t warp = 0;         ///< 0 if the driver does not say
     bool exact_division = false;  ///< it can round division and roots correctly
 
+    bool takes_ptx = false;  ///< NVIDIA's compiler, from Volta on
+
     bool is_cpu() const { return type == "CPU"; }
     bool is_gpu() const { return type == "GPU"; }
     /// Like devices compute the same bits in every mode.

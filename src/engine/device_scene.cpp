@@ -24,8 +24,8 @@ const cl::Program& program_for(Device& device, const KernelScene& scene, const M
     }
     const bool exact = uses_portable_math(info, portable);
     return device.program(kernel_source,
-                          concat("-cl-std=CL1.2 -cl-denorms-are-zero ", exact ? "-cl-fp32-correctly-rounded-divide-sqrt " : "",
-                                 "-DNATIVE_MATH=", exact ? 0 : 1, " -DLOCKSTEP=", info.is_cpu() ? 0 : 1,
+                          concat("-cl-std=CL1.2 -w ", info.takes_ptx ? concat("-DNVIDIA=1 -cl-nv-maxrregcount=", environment("X_REGS").empty() ? "64" : environment("X_REGS"), " ") : "-DNVIDIA=0 -cl-denorms-are-zero ", exact ? "-cl-fp32-correctly-rounded-divide-sqrt " : "",
+                                 "-DNATIVE_MATH=", exact ? 0 : 1, " -DLOCKSTEP=", info.is_cpu() && environment("X_LOCK").empty() ? 0 : 1,
                                  " -DWIDE_INDEX=", plan.wide_index ? 1 : 0, " ", scene.feature_options(), " ", environment("X_OPT")));
 }
 

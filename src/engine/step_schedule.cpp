@@ -42,15 +42,17 @@ void StepSchedule::apply(kernel::LaunchParams& launch) const {
 }
 
 void StepSchedule::learn(const kernel::LaunchParams& launch, const kernel::Status& status, double seconds, bool cut_short) {
-    if (!environment("X_LOG").empty()) fprintf(stderr, "launch %u photons %.5f s S%u C%u R%u chunk %u budget %u cut %d samples %u %u %u\n", launch.end - launch.first, seconds, launch.scatter_steps, launch.crossing_steps, launch.rounds, launch.chunk, launch.budget, cut_short, status.samples, status.sampled_scattering, status.sampled_waiting);
+    if (!environment("X_LOG").empty()) fprintf(stderr, "launch %u photons %.5f s S%u C%u R%u chunk %u budget %u cut %d samples %u %u %u\n", launch.end - launch.first, seconds, launch.scatter_steps, launch.crossing_steps, launch.rounds, launch.chunk, launch.budget, cut_short, status.states[1], status.states[2], status.states[3]);
     const double steps = steps_between_services(launch);
     if (cut_short) {
         step_budget_ = launch.budget * steps * std::clamp(2 * launch_seconds / seconds, 0.1, 10.0);
     }
-    if (launch.finish == 0 && status.samples > status.sampled_waiting + 1000) {
-        const double walking = status.samples - status.sampled_waiting;
-        scattering_share_ = status.sampled_scattering / walking;
-        steps_per_service_ = steps / -std::log(walking / (status.samples + 1.0));
+    using namespace kernel;
+    const double walking = status.states[WILL_SCATTER] + status.states[WILL_CROSS];
+    const double waiting = status.states[AT_BOUNDARY] + status.states[EXPIRING] + status.states[KILLED];
+    if (launch.finish == 0 && walking > 1000) {
+        scattering_share_ = status.states[WILL_SCATTER] / walking;
+        steps_per_service_ = steps / std::log1p((waiting + 1) / walking);
     }
 }
 

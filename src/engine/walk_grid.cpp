@@ -87,7 +87,7 @@ std::vector<Code> encode(const Volume& volume, std::size_t labels) {
     std::vector<Code> codes(2 * grid.cells);
     const Code* plain = codes.data() + grid.cells;
     write_labels(volume, grid, labels, codes.data() + grid.cells);
-    const std::size_t last_plain = labels + 5;
+    const std::size_t last_plain = labels + 6;
     const auto most = static_cast<std::uint8_t>(std::min<std::size_t>(std::numeric_limits<Code>::max() - last_plain, 254));
     const std::vector<std::uint8_t> distances = clearances(volume, grid, plain, most);
     std::transform(distances.begin(), distances.end(), plain, codes.begin(), [=](std::uint8_t distance, Code code) {

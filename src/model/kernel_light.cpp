@@ -167,7 +167,7 @@ kernel::SceneParams grid_params(const Scene& scene) {
     params.sheet = grid.cells;
     params.flat_axis = scene.volume->flat_axis();
     params.labels = scene.media.size();
-    params.first_interior = params.labels + 6;
+    params.first_interior = params.labels + 7;
     params.void_clock = scene.timed_void ? 1 : 0;
     params.longest_void_path = scene.max_void_path > 0 ? static_cast<float>(scene.max_void_path) : INFINITY;
     return params;
