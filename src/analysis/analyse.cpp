@@ -21,10 +21,14 @@ Json energy_json(const EnergyBalance& energy, double Estimate::*part) {
     for (const std::size_t face : {0, 3, 1, 4, 2, 5}) {
         faces[face_names[face]] = energy.faces[face].*part;
     }
-    return {{"specular", energy.specular.*part},   {"missed", energy.missed.*part},
-            {"absorbed", energy.absorbed.*part},   {"escaped", energy.escaped.*part},
-            {"expired", energy.expired.*part},     {"roulette", energy.roulette.*part},
-            {"faces", faces},                      {"reflected", energy.reflected.*part},
+    return {{"specular", energy.specular.*part},
+            {"missed", energy.missed.*part},
+            {"absorbed", energy.absorbed.*part},
+            {"escaped", energy.escaped.*part},
+            {"expired", energy.expired.*part},
+            {"roulette", energy.roulette.*part},
+            {"faces", faces},
+            {"reflected", energy.reflected.*part},
             {"transmitted", energy.transmitted.*part}};
 }
 
@@ -32,12 +36,14 @@ Json media_json(const Reading& reading, const std::vector<Estimate>& shares) {
     const Light& light = reading.scene.light;
     Json media = Json::array();
     for (std::size_t i = 0; i < shares.size(); ++i) {
-        Json medium{{"label", i + 1}, {"name", reading.scene.media[i + 1].name}, {"absorbed", shares[i].value}};
+        Json medium{
+            {"label", i + 1}, {"name", reading.scene.media[i + 1].name}, {"absorbed", shares[i].value}};
         if (reading.layout.batches > 1) {
             medium["absorbed_error"] = shares[i].error;
         }
         if (light.power_mw + light.pulse_energy_mj > 0) {
-            medium[light.power_mw > 0 ? "absorbed_mw" : "absorbed_mj"] = shares[i].value * (light.power_mw + light.pulse_energy_mj);
+            medium[light.power_mw > 0 ? "absorbed_mw" : "absorbed_mj"] =
+                shares[i].value * (light.power_mw + light.pulse_energy_mj);
         }
         media.push_back(std::move(medium));
     }
@@ -72,26 +78,30 @@ Json signal_json(const Reading& reading, const Signal& signal) {
 }
 
 void check_balance(const Reading& reading, const EnergyBalance& energy, std::set<std::string>& warnings) {
-    const double sum = energy.specular.value + energy.missed.value + energy.absorbed.value + energy.escaped.value +
-                       energy.expired.value + energy.roulette.value;
+    const double sum = energy.specular.value + energy.missed.value + energy.absorbed.value +
+                       energy.escaped.value + energy.expired.value + energy.roulette.value;
     if (reading.tallies.photons() > 0 && reading.entered_share() == 0) {
         throw RunError("no light entered the tissue; see where the source points with `mcsim check`");
     }
     if (reading.tallies.photons() > 0 && !(std::abs(sum - 1) < 0.01)) {
-        throw RunError(concat("the energy shares add up to ", sum, ", not 1, so the result is wrong and was not saved; ",
+        throw RunError(concat("the energy shares add up to ", sum,
+                              ", not 1, so the result is wrong and was not saved; ",
                               "try --math portable or another device"));
     }
     if (const std::uint64_t lost = reading.photons_in(kernel::COUNT_LOST); lost > 0) {
-        warnings.insert(concat(lost, " photons missed the tissue in all of their ", MOST_DRAWS, " draws, and are not counted"));
+        warnings.insert(concat(lost, " photons missed the tissue in all of their ", MOST_DRAWS,
+                               " draws, and are not counted"));
     }
     const double longest = limits::flight_voxels * reading.seconds_per_time_unit();
     if (reading.scene.time.end() > longest && energy.expired.value > 0) {
-        warnings.insert(concat("photons still in flight at ", longest, " s, the limit for this voxel size, were counted as expired"));
+        warnings.insert(concat("photons still in flight at ", longest,
+                               " s, the limit for this voxel size, were counted as expired"));
     }
 }
 
 /// One wavelength's entry of the summary.
-Json analyse_wavelength(const Reading& reading, Detail detail, ArrayBuilder& arrays, std::set<std::string>& warnings) {
+Json analyse_wavelength(const Reading& reading, Detail detail, ArrayBuilder& arrays,
+                        std::set<std::string>& warnings) {
     const TallyLayout& layout = reading.layout;
     const EnergyBalance energy(reading);
     check_balance(reading, energy, warnings);
@@ -99,7 +109,8 @@ Json analyse_wavelength(const Reading& reading, Detail detail, ArrayBuilder& arr
                {"energy", energy_json(energy, &Estimate::value)},
                {"energy_error", energy_json(energy, &Estimate::error)},
                {"absorbed_of_entered", energy.absorbed_of_entered.value},
-               {"entered_weight", to_double(reading.tallies.counters.total(kernel::COUNT_ENTERED)) * reading.light.weight_scale},
+               {"entered_weight", to_double(reading.tallies.counters.total(kernel::COUNT_ENTERED)) *
+                                      reading.light.weight_scale},
                {"detected", reading.photons_in(kernel::COUNT_DETECTED)},
                {"records", reading.tallies.records.photons.size()},
                {"tally_hash", hexadecimal(tally_hash(reading.tallies))}};
@@ -126,14 +137,16 @@ void add_sweep(const Scene& scene, std::vector<Json> entries, Result& result, Ar
     Json& summary = result.summary;
     Digest hash;
     for (const char* key : {"photons", "detected", "records"}) {
-        summary[key] = std::accumulate(entries.begin(), entries.end(), std::uint64_t{0},
-                                       [&](std::uint64_t sum, const Json& entry) { return sum + entry[key].get<std::uint64_t>(); });
+        summary[key] = std::accumulate(
+            entries.begin(), entries.end(), std::uint64_t{0},
+            [&](std::uint64_t sum, const Json& entry) { return sum + entry[key].get<std::uint64_t>(); });
     }
     for (std::size_t i = 0; i < entries.size(); ++i) {
         arrays.select(i);
         for (const std::string share : {"absorbed", "reflected", "transmitted", "specular"}) {
             arrays.by_wavelength<double>("energy/" + share, "1", {})[0] = entries[i]["energy"][share];
-            arrays.by_wavelength<double>("energy/" + share + "_error", "1", {})[0] = entries[i]["energy_error"][share];
+            arrays.by_wavelength<double>("energy/" + share + "_error", "1", {})[0] =
+                entries[i]["energy_error"][share];
         }
         hash.add_bytes(entries[i]["tally_hash"].get<std::string>());
         entries[i]["wavelength"] = scene.spectrum[i].nm;
@@ -154,20 +167,22 @@ void warn_of_detectors(const Scene& scene, const Json& summary, std::set<std::st
         list += concat(list.empty() ? "" : ", ", number);
     }
     if (!faint.empty() && !scene.replay) {
-        warnings.insert(concat(faint.size() > 1 ? "detectors " : "detector ", list, " had fewer than ", trusted_photons,
-                               " effective photons, too few to trust the signal or its error; run more photons"));
+        warnings.insert(
+            concat(faint.size() > 1 ? "detectors " : "detector ", list, " had fewer than ", trusted_photons,
+                   " effective photons, too few to trust the signal or its error; run more photons"));
     }
     if (summary["records"] < summary["detected"] && scene.recording.max_records > 0) {
-        warnings.insert(concat(summary["detected"].get<std::uint64_t>() - summary["records"].get<std::uint64_t>(),
-                               " detected photons have no record, though they count in every total; -H raises the limit of ",
-                               scene.recording.max_records));
+        warnings.insert(concat(
+            summary["detected"].get<std::uint64_t>() - summary["records"].get<std::uint64_t>(),
+            " detected photons have no record, though they count in every total; -H raises the limit of ",
+            scene.recording.max_records));
     }
 }
 
 }  // namespace
 
-Result analyse(const Scene& scene, std::span<const Tallies> tallies, std::span<const TrajectoryPoint> trajectories,
-               Detail detail) {
+Result analyse(const Scene& scene, std::span<const Tallies> tallies,
+               std::span<const TrajectoryPoint> trajectories, Detail detail) {
     Result result;
     ArrayBuilder arrays(scene, result.arrays);
     std::set<std::string> warnings;
@@ -177,7 +192,8 @@ Result analyse(const Scene& scene, std::span<const Tallies> tallies, std::span<c
         const Reading reading(scene.at_wavelength(i), tallies[i]);
         arrays.select(i);
         entries.push_back(analyse_wavelength(reading, detail, arrays, warnings));
-        for (const Signal& signal : scene.detects() ? add_detectors(reading, arrays) : std::vector<Signal>()) {
+        for (const Signal& signal :
+             scene.detects() ? add_detectors(reading, arrays) : std::vector<Signal>()) {
             signals.push_back(signal_json(reading, signal));
             if (!scene.spectrum.empty()) {
                 signals.back()["wavelength"] = scene.spectrum[i].nm;

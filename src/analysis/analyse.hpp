@@ -17,8 +17,8 @@ enum class Detail {
 
 /// The arrays, and the physical part of the summary, from the tallies of each wavelength. What the user
 /// should know about them is in the summary's "warnings". Throws RunError if the result cannot be right.
-Result analyse(const Scene& scene, std::span<const Tallies> tallies, std::span<const TrajectoryPoint> trajectories,
-               Detail detail);
+Result analyse(const Scene& scene, std::span<const Tallies> tallies,
+               std::span<const TrajectoryPoint> trajectories, Detail detail);
 
 /// The summary's "devices". Times count from `origin` on clock_seconds.
 Json summarise_devices(const RunRecord& record, double origin);

@@ -8,7 +8,8 @@ std::string channel_name(const Scene& scene) {
     return scene.light.pattern_count > 1 ? "pattern" : "source";
 }
 
-ArrayBuilder::ArrayBuilder(const Scene& scene, Arrays& arrays) : arrays_(arrays), wavelengths_(scene.wavelengths()) {
+ArrayBuilder::ArrayBuilder(const Scene& scene, Arrays& arrays)
+    : arrays_(arrays), wavelengths_(scene.wavelengths()) {
     // A scale can carry a frame's origin and flips. A frame that turns the axes is in /frame alone.
     const auto is_diagonal = [&](std::size_t axis) {
         const Vec4& row = (*scene.frame)[axis];
@@ -16,7 +17,8 @@ ArrayBuilder::ArrayBuilder(const Scene& scene, Arrays& arrays) : arrays_(arrays)
     };
     const bool aligned = scene.frame && is_diagonal(0) && is_diagonal(1) && is_diagonal(2);
     const auto grid_scale = [&](const char* name, std::size_t axis) {
-        return scale(name, "mm", scene.volume->size[axis], aligned ? (*scene.frame)[axis][3] : scene.voxel_mm / 2,
+        return scale(name, "mm", scene.volume->size[axis],
+                     aligned ? (*scene.frame)[axis][3] : scene.voxel_mm / 2,
                      aligned ? (*scene.frame)[axis][axis] : scene.voxel_mm);
     };
     x = grid_scale("x", 0);
@@ -33,12 +35,14 @@ ArrayBuilder::ArrayBuilder(const Scene& scene, Arrays& arrays) : arrays_(arrays)
         channel_ = scale(channel_name(scene), "1", scene.channels(), 1, 1);
     }
     if (!scene.spectrum.empty()) {
-        std::ranges::transform(scene.spectrum, whole<double>("wavelength", "nm", {{"wavelength", wavelengths_}}).begin(),
+        std::ranges::transform(scene.spectrum,
+                               whole<double>("wavelength", "nm", {{"wavelength", wavelengths_}}).begin(),
                                &Wavelength::nm);
     }
 }
 
-Axis ArrayBuilder::scale(const std::string& name, const std::string& units, std::size_t size, double first, double step) {
+Axis ArrayBuilder::scale(const std::string& name, const std::string& units, std::size_t size, double first,
+                         double step) {
     std::vector<double> values(size);
     for (std::size_t i = 0; i < size; ++i) {
         values[i] = first + static_cast<double>(i) * step;
@@ -46,7 +50,8 @@ Axis ArrayBuilder::scale(const std::string& name, const std::string& units, std:
     return scale(name, units, values);
 }
 
-Axis ArrayBuilder::scale(const std::string& name, const std::string& units, const std::vector<double>& values) {
+Axis ArrayBuilder::scale(const std::string& name, const std::string& units,
+                         const std::vector<double>& values) {
     Axis axis{name, values.size()};
     std::ranges::copy(values, whole<double>(name, units, {axis}).begin());
     return axis;

@@ -59,7 +59,8 @@ public:
     }
 
     /// Gives an axis the scale first + i x step.
-    Axis scale(const std::string& name, const std::string& units, std::size_t size, double first, double step);
+    Axis scale(const std::string& name, const std::string& units, std::size_t size, double first,
+               double step);
     Axis scale(const std::string& name, const std::string& units, const std::vector<double>& values);
 
     Axis time, z, y, x;

@@ -17,10 +17,10 @@ struct Signal {
 
     std::size_t channel, receiver;
     std::uint64_t photons;
-    double effective_photons;  ///< (sum of w)^2 / sum of w^2
-    Estimate weight;           ///< per unit of light entered
-    Estimate mean_path;        ///< mm
-    double mean_time;          ///< s
+    double effective_photons;           ///< (sum of w)^2 / sum of w^2
+    Estimate weight;                    ///< per unit of light entered
+    Estimate mean_path;                 ///< mm
+    double mean_time;                   ///< s
     std::vector<double> partial_paths;  ///< mm, by label from 1
 };
 

@@ -30,7 +30,8 @@ std::vector<Batches> absorbed_by_label(const Reading& reading, std::size_t chann
         const std::lock_guard lock(mutex);
         for (const auto& [label, batches] : layer) {
             for (std::size_t batch = 0; batch < layout.batches; ++batch) {
-                totals[std::size_t{label - 1} * layout.batches + batch] += static_cast<Sum>(batches[batch] / sum_unit);
+                totals[std::size_t{label - 1} * layout.batches + batch] +=
+                    static_cast<Sum>(batches[batch] / sum_unit);
             }
         }
     });
@@ -61,7 +62,8 @@ std::pair<Estimate, Estimate> dose_at(const Reading& reading, const Denominator&
                                       std::size_t voxel, std::size_t cell) {
     Batches fluence{};
     Batches absorbed{};
-    for (std::size_t gate = 0; gate < reading.layout.gates && reading.scene.volume->labels[voxel] != 0; ++gate) {
+    for (std::size_t gate = 0; gate < reading.layout.gates && reading.scene.volume->labels[voxel] != 0;
+         ++gate) {
         const std::size_t sheet = reading.layout.volume_sheet(0, channel, gate);
         accumulate(fluence, reading.tallies.volume, sheet * reading.layout.grid.cells + cell);
         reading.accumulate_absorbed(absorbed, sheet, voxel, cell);
@@ -73,8 +75,10 @@ std::pair<Estimate, Estimate> dose_at(const Reading& reading, const Denominator&
 void add_depth_profiles(const Reading& reading, const DoseScale& scale, ArrayBuilder& arrays) {
     const Scene& scene = reading.scene;
     const Volume& volume = *scene.volume;
-    const Axis depth = arrays.scale("depth", "mm", volume.size[reading.beam.axis], scene.voxel_mm / 2, scene.voxel_mm);
-    const auto profile = [&](const std::string& path, const std::string& units, std::size_t place, Estimate estimate) {
+    const Axis depth =
+        arrays.scale("depth", "mm", volume.size[reading.beam.axis], scene.voxel_mm / 2, scene.voxel_mm);
+    const auto profile = [&](const std::string& path, const std::string& units, std::size_t place,
+                             Estimate estimate) {
         arrays.by_channel(path, units, {depth})[place] = stored(estimate.value);
         if (reading.layout.batches > 1) {
             arrays.by_channel(path + "_error", units, {depth})[place] = stored(estimate.error);
@@ -86,12 +90,16 @@ void add_depth_profiles(const Reading& reading, const DoseScale& scale, ArrayBui
         const auto first = static_cast<std::int64_t>(beam.voxel);
         std::array<std::int64_t, 3> at{first % volume.size[0], first / volume.size[0] % volume.size[1],
                                        first / volume.size[0] / volume.size[1]};
-        for (std::size_t step = 0; beam.hits && step < depth.size && at[beam.axis] >= 0 && at[beam.axis] < volume.size[beam.axis];
+        for (std::size_t step = 0;
+             beam.hits && step < depth.size && at[beam.axis] >= 0 && at[beam.axis] < volume.size[beam.axis];
              ++step, at[beam.axis] += beam.forward ? 1 : -1) {
-            const auto [fluence, absorbed] = dose_at(reading, reading.entered_volume(channel), channel,
-                                                     volume.index(at[0], at[1], at[2]), reading.layout.grid.index(at[0], at[1], at[2]));
-            profile("dose/fluence_by_depth", scale.fluence_units, channel * depth.size + step, fluence * scale.fluence);
-            profile("dose/absorbed_by_depth", scale.absorbed_units, channel * depth.size + step, absorbed * scale.absorbed);
+            const auto [fluence, absorbed] =
+                dose_at(reading, reading.entered_volume(channel), channel, volume.index(at[0], at[1], at[2]),
+                        reading.layout.grid.index(at[0], at[1], at[2]));
+            profile("dose/fluence_by_depth", scale.fluence_units, channel * depth.size + step,
+                    fluence * scale.fluence);
+            profile("dose/absorbed_by_depth", scale.absorbed_units, channel * depth.size + step,
+                    absorbed * scale.absorbed);
         }
     }
 }
@@ -109,20 +117,23 @@ EnergyBalance::EnergyBalance(const Reading& reading) {
     absorbed = drawn.divide(reading.counter(COUNT_ABSORBED));
     escaped = drawn.divide(reading.counter(COUNT_FACE, 12));
     expired = drawn.divide(reading.counter(COUNT_EXPIRED));
-    roulette = drawn.divide(combined(reading.counter(COUNT_ROULETTE_LOSS), reading.counter(COUNT_ROULETTE_GAIN), -1));
+    roulette = drawn.divide(
+        combined(reading.counter(COUNT_ROULETTE_LOSS), reading.counter(COUNT_ROULETTE_GAIN), -1));
     for (std::size_t face = 0; face < faces.size(); ++face) {
         faces[face] = drawn.divide(reading.counter(COUNT_FACE + face));
     }
     reflected = leaving(reading.beam.near_face());
     transmitted = leaving(reading.beam.far_face());
-    absorbed_of_entered = Denominator(reading.counter(COUNT_ENTERED), counter_batches).divide(reading.counter(COUNT_ABSORBED));
+    absorbed_of_entered =
+        Denominator(reading.counter(COUNT_ENTERED), counter_batches).divide(reading.counter(COUNT_ABSORBED));
 }
 
 std::vector<Estimate> add_absorbed_by_medium(const Reading& reading, ArrayBuilder& arrays) {
     const TallyLayout& layout = reading.layout;
     const Axis medium = arrays.scale("medium", "1", layout.path_columns, 1, 1);
     const auto values = arrays.by_channel<double>("media/absorbed", "1", {medium});
-    const auto errors = layout.batches > 1 ? arrays.by_channel<double>("media/absorbed_error", "1", {medium}) : std::span<double>();
+    const auto errors = layout.batches > 1 ? arrays.by_channel<double>("media/absorbed_error", "1", {medium})
+                                           : std::span<double>();
     std::vector<Batches> together(medium.size);
     Batches entered{};
     for (std::size_t channel = 0; channel < layout.channels; ++channel) {
@@ -150,8 +161,10 @@ std::vector<Estimate> add_absorbed_by_medium(const Reading& reading, ArrayBuilde
 void add_doses(const Reading& reading, ArrayBuilder& arrays) {
     const TallyLayout& layout = reading.layout;
     const DoseScale scale(reading);
-    const auto fluence = arrays.by_channel("dose/fluence", scale.fluence_units, {arrays.z, arrays.y, arrays.x});
-    const auto absorbed = arrays.by_channel("dose/absorbed", scale.absorbed_units, {arrays.z, arrays.y, arrays.x});
+    const auto fluence =
+        arrays.by_channel("dose/fluence", scale.fluence_units, {arrays.z, arrays.y, arrays.x});
+    const auto absorbed =
+        arrays.by_channel("dose/absorbed", scale.absorbed_units, {arrays.z, arrays.y, arrays.x});
     const Volume& volume = *reading.scene.volume;
     reading.for_each_layer(layout.channels, [&](std::size_t channel, std::size_t z) {
         const double entered = reading.entered(channel).total();
@@ -159,8 +172,10 @@ void add_doses(const Reading& reading, ArrayBuilder& arrays) {
             reading.visit_layer(reading.tallies.volume, sheet, z, [&](std::size_t voxel, std::size_t cell) {
                 if (volume.labels[voxel] != 0 && entered > 0) {
                     const std::size_t place = channel * volume.voxels() + voxel;
-                    fluence[place] += stored(reading.raw(Quantity::fluence, sheet, voxel, cell) / entered * scale.fluence);
-                    absorbed[place] += stored(reading.raw(Quantity::energy, sheet, voxel, cell) / entered * scale.absorbed);
+                    fluence[place] +=
+                        stored(reading.raw(Quantity::fluence, sheet, voxel, cell) / entered * scale.fluence);
+                    absorbed[place] +=
+                        stored(reading.raw(Quantity::energy, sheet, voxel, cell) / entered * scale.absorbed);
                 }
             });
         }

@@ -18,8 +18,10 @@ double parse_error(const std::string& text) {
     const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
     const std::string_view rest(end, text.data() + text.size());
     value /= rest == "%" || rest == " %" ? 100 : 1;
-    if (failure != std::errc() || !(rest.empty() || rest == "%" || rest == " %") || !(value > 0 && value < 1)) {
-        throw InputError(concat("--until-error ", text, ": give a relative error between 0 and 1, such as 1% or 0.01"));
+    if (failure != std::errc() || !(rest.empty() || rest == "%" || rest == " %") ||
+        !(value > 0 && value < 1)) {
+        throw InputError(
+            concat("--until-error ", text, ": give a relative error between 0 and 1, such as 1% or 0.01"));
     }
     return value;
 }
@@ -34,7 +36,8 @@ std::uint64_t rung_from(double photons) {
 std::optional<double> relative_error(const Denominator& light, const Batches& sums, std::uint32_t batches) {
     const Estimate estimate = light.divide(sums);
     const bool seen = std::all_of(sums.begin(), sums.begin() + batches, [](double sum) { return sum != 0; });
-    return seen && estimate.value != 0 ? std::optional(estimate.error / std::abs(estimate.value)) : std::nullopt;
+    return seen && estimate.value != 0 ? std::optional(estimate.error / std::abs(estimate.value))
+                                       : std::nullopt;
 }
 
 template <class Inside>
@@ -60,14 +63,19 @@ Batches region_sums(const Reading& reading, std::size_t channel, const Inside& i
 }  // namespace
 
 ErrorGoal::ErrorGoal(const Scene& scene, const std::string& error, const std::string& subject)
-    : target_(parse_error(error)), subject_(!subject.empty() ? subject : scene.detects() ? "detectors" : "absorbed") {
+    : target_(parse_error(error)),
+      subject_(!subject.empty()  ? subject
+               : scene.detects() ? "detectors"
+                                 : "absorbed") {
     const auto require = [&](bool holds, const std::string& cause) {
         if (!holds) {
             throw InputError(concat("--error-of ", subject_, ": ", cause));
         }
     };
-    const std::map<std::string, Kind> kinds{
-        {"absorbed", Kind::absorbed}, {"detectors", Kind::detectors}, {"label", Kind::label}, {"box", Kind::box}};
+    const std::map<std::string, Kind> kinds{{"absorbed", Kind::absorbed},
+                                            {"detectors", Kind::detectors},
+                                            {"label", Kind::label},
+                                            {"box", Kind::box}};
     const std::string usage = "give absorbed, detectors, detectors:1,3, label:2 or box:X0,Y0,Z0,X1,Y1,Z1";
     std::istringstream parts(subject_);
     std::string part;
@@ -75,26 +83,34 @@ ErrorGoal::ErrorGoal(const Scene& scene, const std::string& error, const std::st
     require(kinds.contains(part), usage);
     kind_ = kinds.at(part);
     while (std::getline(parts, part, ',')) {
-        const auto [end, failure] = std::from_chars(part.data(), part.data() + part.size(), numbers_.emplace_back());
+        const auto [end, failure] =
+            std::from_chars(part.data(), part.data() + part.size(), numbers_.emplace_back());
         require(failure == std::errc() && end == part.data() + part.size(), usage);
     }
-    require(kind_ == Kind::detectors || numbers_.size() == (kind_ == Kind::box ? 6 : kind_ == Kind::label ? 1 : 0), usage);
+    require(kind_ == Kind::detectors || numbers_.size() == (kind_ == Kind::box     ? 6
+                                                            : kind_ == Kind::label ? 1
+                                                                                   : 0),
+            usage);
 
     const Volume& volume = *scene.volume;
     std::uint32_t batches = counter_batches;
     if (kind_ == Kind::detectors) {
         require(scene.detects(), "the scene has no detector at work");
-        require(std::ranges::all_of(numbers_, [&](std::uint64_t number) { return number >= 1 && number <= scene.detectors.size(); }),
+        require(std::ranges::all_of(
+                    numbers_,
+                    [&](std::uint64_t number) { return number >= 1 && number <= scene.detectors.size(); }),
                 concat("detectors are numbered from 1 to ", scene.detectors.size()));
     } else if (kind_ != Kind::absorbed) {
-        require(scene.has_volume_errors(), "it needs the volume's standard errors, which are off for this run");
+        require(scene.has_volume_errors(),
+                "it needs the volume's standard errors, which are off for this run");
         batches = TallyLayout(scene.at_wavelength(0)).batches;
     }
     require(kind_ != Kind::label || (numbers_[0] > 0 && std::ranges::count(volume.labels, numbers_[0]) > 0),
             "no voxel of tissue has that label");
     for (std::size_t axis = 0; kind_ == Kind::box && axis < 3; ++axis) {
         require(numbers_[axis] < numbers_[axis + 3] && numbers_[axis + 3] <= volume.size[axis],
-                concat("give two corners in voxels, the lower first, within 0,0,0 to ", volume.size[0], ",", volume.size[1], ",", volume.size[2]));
+                concat("give two corners in voxels, the lower first, within 0,0,0 to ", volume.size[0], ",",
+                       volume.size[1], ",", volume.size[2]));
     }
     caution_ = 1 + 1 / std::sqrt(2.0 * (batches - 1));
 }
@@ -107,15 +123,19 @@ std::optional<double> ErrorGoal::measure(const Scene& one_wavelength, const Tall
     }
     const Volume& volume = *one_wavelength.volume;
     const auto inside = [&](std::size_t voxel) {
-        const std::array at{voxel % volume.size[0], voxel / volume.size[0] % volume.size[1], voxel / volume.size[0] / volume.size[1]};
-        const auto within = [&](std::size_t axis) { return at[axis] >= numbers_[axis] && at[axis] < numbers_[axis + 3]; };
+        const std::array at{voxel % volume.size[0], voxel / volume.size[0] % volume.size[1],
+                            voxel / volume.size[0] / volume.size[1]};
+        const auto within = [&](std::size_t axis) {
+            return at[axis] >= numbers_[axis] && at[axis] < numbers_[axis + 3];
+        };
         return kind_ == Kind::label ? volume.labels[voxel] == numbers_[0]
                                     : volume.labels[voxel] != 0 && within(0) && within(1) && within(2);
     };
     std::vector<std::optional<double>> errors;
     for (std::size_t channel = 0; channel < layout.channels; ++channel) {
         if (kind_ != Kind::detectors) {
-            errors.push_back(relative_error(reading.entered_volume(channel), region_sums(reading, channel, inside), layout.batches));
+            errors.push_back(relative_error(reading.entered_volume(channel),
+                                            region_sums(reading, channel, inside), layout.batches));
         }
         for (std::size_t receiver = 0; kind_ == Kind::detectors && receiver < layout.receivers; ++receiver) {
             if (numbers_.empty() || std::ranges::count(numbers_, receiver + 1) > 0) {
@@ -126,7 +146,9 @@ std::optional<double> ErrorGoal::measure(const Scene& one_wavelength, const Tall
             }
         }
     }
-    return std::ranges::count(errors, std::optional<double>()) > 0 ? std::nullopt : *std::max_element(errors.begin(), errors.end());
+    return std::ranges::count(errors, std::optional<double>()) > 0
+               ? std::nullopt
+               : *std::max_element(errors.begin(), errors.end());
 }
 
 bool ErrorGoal::is_met(std::optional<double> error) const {

@@ -11,11 +11,13 @@ double weight_scale(const Reading& reading, std::size_t channel) {
     return light.weight_scale * (light.pattern_scales.size() > 1 ? light.pattern_scales[channel] : 1);
 }
 
-float& value_at(McxResult& result, const Reading& reading, std::size_t part, std::size_t channel, std::size_t detector,
-                std::size_t gate, std::size_t voxel) {
+float& value_at(McxResult& result, const Reading& reading, std::size_t part, std::size_t channel,
+                std::size_t detector, std::size_t gate, std::size_t voxel) {
     const std::size_t source = result.patterns > 1 ? 0 : channel;
-    const std::size_t sheet = ((part * result.sources + source) * result.detectors + detector) * reading.layout.gates + gate;
-    return result.volume[(sheet * reading.scene.volume->voxels() + voxel) * result.patterns + (channel - source)];
+    const std::size_t sheet =
+        ((part * result.sources + source) * result.detectors + detector) * reading.layout.gates + gate;
+    return result
+        .volume[(sheet * reading.scene.volume->voxels() + voxel) * result.patterns + (channel - source)];
 }
 
 void allocate(McxResult& result, const Reading& reading) {
@@ -27,26 +29,28 @@ void fill_volume(McxResult& result, const Reading& reading) {
     const Output& output = reading.scene.output;
     const Quantity quantity = reading.scene.recording.quantity;
     allocate(result, reading);
-    reading.for_each_layer(std::size_t{layout.channels} * layout.gates, [&](std::size_t sheet, std::size_t z) {
-        const std::size_t channel = sheet / layout.gates;
-        const double raw = weight_scale(reading, channel);
-        const double normalised = reading.unit_of(quantity) / reading.entered(channel).total();
-        reading.visit_layer(reading.tallies.volume, sheet, z, [&](std::size_t voxel, std::size_t cell) {
-            const bool tissue = reading.scene.volume->labels[voxel] != 0;
-            const double sum = tissue               ? reading.raw(quantity, sheet, voxel, cell)
-                               : output.reflectance ? -reading.raw(Quantity::fluence, sheet, voxel, cell)
-                                                    : 0;
-            if (sum != 0) {
-                const bool normalise = output.normalise == 1 || (output.normalise == 2 && tissue);
-                value_at(result, reading, 0, channel, 0, sheet % layout.gates, voxel) =
-                    stored(sum * (normalise ? normalised : raw));
-            }
+    reading.for_each_layer(
+        std::size_t{layout.channels} * layout.gates, [&](std::size_t sheet, std::size_t z) {
+            const std::size_t channel = sheet / layout.gates;
+            const double raw = weight_scale(reading, channel);
+            const double normalised = reading.unit_of(quantity) / reading.entered(channel).total();
+            reading.visit_layer(reading.tallies.volume, sheet, z, [&](std::size_t voxel, std::size_t cell) {
+                const bool tissue = reading.scene.volume->labels[voxel] != 0;
+                const double sum = tissue               ? reading.raw(quantity, sheet, voxel, cell)
+                                   : output.reflectance ? -reading.raw(Quantity::fluence, sheet, voxel, cell)
+                                                        : 0;
+                if (sum != 0) {
+                    const bool normalise = output.normalise == 1 || (output.normalise == 2 && tissue);
+                    value_at(result, reading, 0, channel, 0, sheet % layout.gates, voxel) =
+                        stored(sum * (normalise ? normalised : raw));
+                }
+            });
         });
-    });
 }
 
 /// The receivers from `first` up to `end`, summed into one volume.
-void fill_sensitivity(McxResult& result, const Reading& reading, std::size_t channel, std::size_t first, std::size_t end) {
+void fill_sensitivity(McxResult& result, const Reading& reading, std::size_t channel, std::size_t first,
+                      std::size_t end) {
     const TallyLayout& layout = reading.layout;
     double weight = 0;
     for (std::size_t receiver = first; receiver < end; ++receiver) {
@@ -62,10 +66,13 @@ void fill_sensitivity(McxResult& result, const Reading& reading, std::size_t cha
         const double scale = factor * moment_scale(reading, part);
         for (std::size_t receiver = first; receiver < end; ++receiver) {
             const std::size_t sheet = layout.sensitivity_sheet(part, channel, receiver, i % layout.gates);
-            reading.visit_layer(reading.tallies.sensitivity, sheet, z, [&](std::size_t voxel, std::size_t cell) {
-                value_at(result, reading, part, channel, result.detectors > 1 ? first : 0, i % layout.gates, voxel) +=
-                    stored(scale * to_double(reading.tallies.sensitivity.total(sheet * layout.grid.cells + cell)));
-            });
+            reading.visit_layer(
+                reading.tallies.sensitivity, sheet, z, [&](std::size_t voxel, std::size_t cell) {
+                    value_at(result, reading, part, channel, result.detectors > 1 ? first : 0,
+                             i % layout.gates, voxel) +=
+                        stored(scale * to_double(reading.tallies.sensitivity.total(sheet * layout.grid.cells +
+                                                                                   cell)));
+                });
         }
     });
 }

@@ -68,12 +68,14 @@ void add_detected_photons(const Scene& scene, std::span<const Tallies> tallies, 
     columns.add<std::uint64_t>("photon", "1", field(&DetectedPhoton::number));
     columns.add<std::uint32_t>("source", "1", field(&DetectedPhoton::source));
     columns.add<float>("launch_weight", "1", field(&DetectedPhoton::launch_weight));
-    columns.add_by_medium<float>("path", "mm", [&](const MediumVisit& visit) { return visit.path * scene.voxel_mm; });
+    columns.add_by_medium<float>("path", "mm",
+                                 [&](const MediumVisit& visit) { return visit.path * scene.voxel_mm; });
     if (!scene.light.pattern.empty()) {
         columns.add<std::uint32_t>("pixel", "1", field(&DetectedPhoton::pixel));
     }
     if (scene.wavelengths() > 1) {
-        columns.add<float>("nm", "nm", [&](Photon, std::size_t wavelength) { return scene.spectrum[wavelength].nm; });
+        columns.add<float>("nm", "nm",
+                           [&](Photon, std::size_t wavelength) { return scene.spectrum[wavelength].nm; });
     }
     const std::uint32_t wanted = scene.output.columns;
     if ((wanted & column_scatterings) != 0) {
@@ -83,7 +85,8 @@ void add_detected_photons(const Scene& scene, std::span<const Tallies> tallies, 
         columns.add_by_medium<float>("momentum", "1", &MediumVisit::momentum);
     }
     if ((wanted & column_position) != 0) {
-        columns.add_wide<float>("position", "mm", {"xyz", 3}, [&](Photon photon) { return scene.to_mm(to_vec3(photon.position)); });
+        columns.add_wide<float>("position", "mm", {"xyz", 3},
+                                [&](Photon photon) { return scene.to_mm(to_vec3(photon.position)); });
     }
     if ((wanted & column_direction) != 0) {
         columns.add_wide<float>("direction", "1", {"xyz", 3}, [&](Photon photon) {
@@ -93,16 +96,20 @@ void add_detected_photons(const Scene& scene, std::span<const Tallies> tallies, 
     if (scene.output.seeds) {
         const std::uint32_t check = replay_check(physics_fingerprint(scene));
         columns.add_wide<std::uint8_t>("seed", "1", {"seed_byte", sizeof(ReplaySeed)}, [&](Photon photon) {
-            return std::bit_cast<std::array<std::uint8_t, sizeof(ReplaySeed)>>(ReplaySeed{photon.number, photon.seed, check});
+            return std::bit_cast<std::array<std::uint8_t, sizeof(ReplaySeed)>>(
+                ReplaySeed{photon.number, photon.seed, check});
         });
     }
 }
 
 void add_trajectories(const Scene& scene, std::span<const TrajectoryPoint> points, ArrayBuilder& arrays) {
     const Axis rows{"point", points.size()};
-    std::ranges::transform(points, arrays.whole<std::uint32_t>("trajectories/photon", "1", {rows}).begin(), &TrajectoryPoint::photon);
-    std::ranges::transform(points, arrays.whole<std::uint32_t>("trajectories/source", "1", {rows}).begin(), &TrajectoryPoint::source);
-    std::ranges::transform(points, arrays.whole("trajectories/weight", "1", {rows}).begin(), &TrajectoryPoint::weight);
+    std::ranges::transform(points, arrays.whole<std::uint32_t>("trajectories/photon", "1", {rows}).begin(),
+                           &TrajectoryPoint::photon);
+    std::ranges::transform(points, arrays.whole<std::uint32_t>("trajectories/source", "1", {rows}).begin(),
+                           &TrajectoryPoint::source);
+    std::ranges::transform(points, arrays.whole("trajectories/weight", "1", {rows}).begin(),
+                           &TrajectoryPoint::weight);
     auto position = arrays.whole("trajectories/position", "mm", {rows, {"xyz", 3}}).begin();
     for (const TrajectoryPoint& point : points) {
         position = std::ranges::copy(scene.to_mm(to_vec3(point.position)), position).out;

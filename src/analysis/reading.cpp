@@ -10,11 +10,13 @@ Reading::Reading(Scene one_wavelength, const Tallies& sums)
       beam(beam_axis(scene, scene.active_sources().front())) {}
 
 Batches Reading::entered_batches(std::size_t channel) const {
-    return counter(layout.channels > 1 ? TallyLayout::channel_counter(channel) : std::size_t{kernel::COUNT_ENTERED});
+    return counter(layout.channels > 1 ? TallyLayout::channel_counter(channel)
+                                       : std::size_t{kernel::COUNT_ENTERED});
 }
 
 Denominator Reading::drawn() const {
-    static_assert(kernel::COUNT_MISSED == kernel::COUNT_ENTERED + 1 && kernel::COUNT_SPECULAR == kernel::COUNT_ENTERED + 2);
+    static_assert(kernel::COUNT_MISSED == kernel::COUNT_ENTERED + 1 &&
+                  kernel::COUNT_SPECULAR == kernel::COUNT_ENTERED + 2);
     return {counter(kernel::COUNT_ENTERED, 3), counter_batches};
 }
 
@@ -38,7 +40,8 @@ double Reading::unit_of(Quantity quantity) const {
     return 1 / (face_area_mm2() * (quantity == Quantity::fluence_rate ? scene.time.step : 1));
 }
 
-void Reading::accumulate_absorbed(Batches& into, std::size_t sheet, std::size_t voxel, std::size_t cell) const {
+void Reading::accumulate_absorbed(Batches& into, std::size_t sheet, std::size_t voxel,
+                                  std::size_t cell) const {
     const auto [absorbed_sheet, mua] = absorption(sheet, voxel);
     accumulate(into, tallies.volume, absorbed_sheet * layout.grid.cells + cell, mua);
 }
@@ -50,7 +53,8 @@ std::pair<std::size_t, double> Reading::absorption(std::size_t sheet, std::size_
     if (!volume.mix.empty()) {
         return {layout.volume_sheet(layout.quantities - 1, 0, 0) + sheet, 1};
     }
-    const double mua = volume.optics.empty() ? scene.media[volume.labels[voxel]].mua : volume.optics[voxel].mua;
+    const double mua =
+        volume.optics.empty() ? scene.media[volume.labels[voxel]].mua : volume.optics[voxel].mua;
     return {sheet, mua * scene.voxel_mm};
 }
 

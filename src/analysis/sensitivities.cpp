@@ -27,7 +27,8 @@ std::vector<std::pair<const char*, const char*>> datasets_of(Quantity quantity) 
 
 /// Marks where mus = 0: no photon scatters there, so the sums say nothing about the derivative.
 std::span<const std::uint8_t> flag_clear_voxels(const Scene& scene, ArrayBuilder& arrays) {
-    const auto flags = arrays.by_wavelength<std::uint8_t>("jacobian/mus_undefined", "1", {arrays.z, arrays.y, arrays.x});
+    const auto flags =
+        arrays.by_wavelength<std::uint8_t>("jacobian/mus_undefined", "1", {arrays.z, arrays.y, arrays.x});
     parallel_for(flags.size(), 1 << 18, [&](std::size_t begin, std::size_t end) {
         for (std::size_t voxel = begin; voxel < end; ++voxel) {
             // MCX writes mus = 0 as 1e-10.
@@ -42,13 +43,16 @@ std::span<const std::uint8_t> flag_clear_voxels(const Scene& scene, ArrayBuilder
 }  // namespace
 
 double weight_in_window(const Reading& reading, std::size_t channel, std::size_t receiver) {
-    return Denominator(reading.counter(reading.layout.curve_counter(channel, receiver), reading.layout.curve_bins), 1).total();
+    return Denominator(
+               reading.counter(reading.layout.curve_counter(channel, receiver), reading.layout.curve_bins), 1)
+        .total();
 }
 
 double moment_scale(const Reading& reading, std::size_t moment) {
     const auto [measure, factor] = reading.layout.moments[moment];
     const bool length = measure == kernel::MEASURE_PATH || measure == kernel::MEASURE_SCATTERINGS_OVER_MUS;
-    return (length ? reading.scene.voxel_mm : 1) * (factor == kernel::FACTOR_TIME ? reading.seconds_per_time_unit() : 1) *
+    return (length ? reading.scene.voxel_mm : 1) *
+           (factor == kernel::FACTOR_TIME ? reading.seconds_per_time_unit() : 1) *
            (reading.scene.recording.quantity == Quantity::modulated_path ? -1 : 1);
 }
 
@@ -67,17 +71,20 @@ void add_sensitivities(const Reading& reading, ArrayBuilder& arrays) {
         const auto values = arrays.by_channel(path, units, axes);
         // d ln S / d mus is the weighted mean of N / mus - L, so it also lights where only L does.
         const bool of_mus = quantity == Quantity::jacobian && moment == 1;
-        const auto undefined = of_mus ? flag_clear_voxels(reading.scene, arrays) : std::span<const std::uint8_t>();
+        const auto undefined =
+            of_mus ? flag_clear_voxels(reading.scene, arrays) : std::span<const std::uint8_t>();
         const double scale = moment_scale(reading, moment);
         reading.for_each_layer(sheets, [&](std::size_t sheet, std::size_t z) {
             const double weight = weights[sheet / layout.gates];
-            reading.visit_layer(sums, (of_mus ? 0 : moment * sheets) + sheet, z, [&](std::size_t voxel, std::size_t cell) {
-                const Sum sum = sums.total((moment * sheets + sheet) * layout.grid.cells + cell) -
-                                (of_mus ? sums.total(sheet * layout.grid.cells + cell) : 0);
-                if (sum != 0 && weight != 0 && !(of_mus && undefined[voxel] != 0)) {
-                    values[sheet * reading.scene.volume->voxels() + voxel] = stored(to_double(sum) * scale / weight);
-                }
-            });
+            reading.visit_layer(
+                sums, (of_mus ? 0 : moment * sheets) + sheet, z, [&](std::size_t voxel, std::size_t cell) {
+                    const Sum sum = sums.total((moment * sheets + sheet) * layout.grid.cells + cell) -
+                                    (of_mus ? sums.total(sheet * layout.grid.cells + cell) : 0);
+                    if (sum != 0 && weight != 0 && !(of_mus && undefined[voxel] != 0)) {
+                        values[sheet * reading.scene.volume->voxels() + voxel] =
+                            stored(to_double(sum) * scale / weight);
+                    }
+                });
         });
     }
 }

@@ -17,7 +17,8 @@ Denominator::Denominator(const Batches& sums, std::uint32_t count) : count_(coun
         sums_[batch % count] += sums[batch];
         total_ += sums[batch];
     }
-    const auto filled = static_cast<double>(std::ranges::count_if(sums_, [](double sum) { return sum != 0; }));
+    const auto filled =
+        static_cast<double>(std::ranges::count_if(sums_, [](double sum) { return sum != 0; }));
     inverse_ = total_ != 0 ? 1 / total_ : 0;
     correction_ = filled > 1 ? filled / (filled - 1) : 0;
 }

@@ -40,7 +40,8 @@ public:
             const double residual = numerator[batch] - ratio * sums_[batch];
             squares += residual * residual;
         }
-        return {ratio, correction_ > 0 ? std::sqrt(squares * correction_) * std::abs(inverse_) : std::abs(ratio)};
+        return {ratio,
+                correction_ > 0 ? std::sqrt(squares * correction_) * std::abs(inverse_) : std::abs(ratio)};
     }
 
 private:

@@ -15,14 +15,18 @@ void add_face(const Reading& reading, std::size_t face, ArrayBuilder& arrays) {
     const std::size_t normal = face % 3;
     const std::size_t fast = normal == 0 ? 1 : 0;
     const std::size_t slow = normal == 2 ? 1 : 2;
-    auto value = arrays.by_channel(std::string("escape/") + face_names[face], "1/mm^2", {arrays.time, axes[slow], axes[fast]}).begin();
+    auto value = arrays
+                     .by_channel(std::string("escape/") + face_names[face], "1/mm^2",
+                                 {arrays.time, axes[slow], axes[fast]})
+                     .begin();
     std::array<std::int64_t, 3> at{};
     at[normal] = face < 3 ? -1 : static_cast<std::int64_t>(axes[normal].size);
     for (std::size_t sheet = 0; sheet < std::size_t{layout.channels} * layout.gates; ++sheet) {
         const double light = reading.entered(sheet / layout.gates).total() * reading.face_area_mm2();
         for (at[slow] = 0; at[slow] < static_cast<std::int64_t>(axes[slow].size); ++at[slow]) {
             for (at[fast] = 0; at[fast] < static_cast<std::int64_t>(axes[fast].size); ++at[fast], ++value) {
-                const Sum sum = reading.tallies.volume.total(sheet * layout.grid.cells + layout.grid.index(at[0], at[1], at[2]));
+                const Sum sum = reading.tallies.volume.total(sheet * layout.grid.cells +
+                                                             layout.grid.index(at[0], at[1], at[2]));
                 if (sum != 0) {
                     *value = stored(to_double(sum) / light);
                 }
@@ -43,7 +47,8 @@ void add_rings(const Reading& reading, ArrayBuilder& arrays) {
         const std::size_t ring = i % layout.rings;
         const double area = flat ? 2 * width * reading.scene.voxel_mm
                                  : std::numbers::pi * width * width * static_cast<double>(2 * ring + 1);
-        const Estimate share = reading.entered(channel).divide(reading.counter(layout.ring_counter(channel) + ring));
+        const Estimate share =
+            reading.entered(channel).divide(reading.counter(layout.ring_counter(channel) + ring));
         values[i] = stored(share.value / area);
         errors[i] = stored(share.error / area);
     }
@@ -71,40 +76,44 @@ void add_volumes(const Reading& reading, bool with_quantity, ArrayBuilder& array
     const Quantity quantity = with_quantity ? reading.scene.recording.quantity : Quantity::fluence;
     const Axes axes{arrays.time, arrays.z, arrays.y, arrays.x};
     const auto fluence = arrays.by_channel("fluence", "1/mm^2", axes);
-    const auto errors = layout.batches > 1 ? arrays.by_channel("fluence_error", "1/mm^2", axes) : std::span<float>();
+    const auto errors =
+        layout.batches > 1 ? arrays.by_channel("fluence_error", "1/mm^2", axes) : std::span<float>();
     const auto asked = quantity_array(quantity, axes, arrays);
-    const bool any_inner = std::ranges::any_of(reading.counter(kernel::COUNT_VOID, 6), [](double sum) { return sum != 0; });
+    const bool any_inner =
+        std::ranges::any_of(reading.counter(kernel::COUNT_VOID, 6), [](double sum) { return sum != 0; });
     const auto inner = any_inner ? arrays.by_channel("escape/inner", "1/mm^2", axes) : std::span<float>();
     const double per_area = 1 / reading.face_area_mm2();
 
-    reading.for_each_layer(std::size_t{layout.channels} * layout.gates, [&](std::size_t sheet, std::size_t z) {
-        const std::size_t channel = sheet / layout.gates;
-        const Denominator entered = reading.entered_volume(channel);
-        Batches batches{};
-        reading.visit_layer(sums, sheet, z, [&](std::size_t voxel, std::size_t cell) {
-            const Sum total = sums.total(sheet * layout.grid.cells + cell);
-            if (total == 0) {
-                return;
-            }
-            const std::size_t place = sheet * volume.voxels() + voxel;
-            const double value = to_double(total) / entered.total() * per_area;
-            if (volume.labels[voxel] == 0) {
-                if (any_inner) {
-                    inner[place] = stored(value);
-                }
-                return;
-            }
-            fluence[place] = stored(value);
-            if (!errors.empty()) {
-                std::fill_n(batches.begin(), layout.batches, 0);
-                accumulate(batches, sums, sheet * layout.grid.cells + cell);
-                errors[place] = stored(entered.divide(batches).error * per_area);
-            }
-            if (!asked.empty()) {
-                asked[place] = stored(reading.raw(quantity, sheet, voxel, cell) * reading.unit_of(quantity) / entered.total());
-            }
-        });
-    });
+    reading.for_each_layer(std::size_t{layout.channels} * layout.gates,
+                           [&](std::size_t sheet, std::size_t z) {
+                               const std::size_t channel = sheet / layout.gates;
+                               const Denominator entered = reading.entered_volume(channel);
+                               Batches batches{};
+                               reading.visit_layer(sums, sheet, z, [&](std::size_t voxel, std::size_t cell) {
+                                   const Sum total = sums.total(sheet * layout.grid.cells + cell);
+                                   if (total == 0) {
+                                       return;
+                                   }
+                                   const std::size_t place = sheet * volume.voxels() + voxel;
+                                   const double value = to_double(total) / entered.total() * per_area;
+                                   if (volume.labels[voxel] == 0) {
+                                       if (any_inner) {
+                                           inner[place] = stored(value);
+                                       }
+                                       return;
+                                   }
+                                   fluence[place] = stored(value);
+                                   if (!errors.empty()) {
+                                       std::fill_n(batches.begin(), layout.batches, 0);
+                                       accumulate(batches, sums, sheet * layout.grid.cells + cell);
+                                       errors[place] = stored(entered.divide(batches).error * per_area);
+                                   }
+                                   if (!asked.empty()) {
+                                       asked[place] = stored(reading.raw(quantity, sheet, voxel, cell) *
+                                                             reading.unit_of(quantity) / entered.total());
+                                   }
+                               });
+                           });
 }
 
 void add_escaping_light(const Reading& reading, ArrayBuilder& arrays) {
@@ -119,14 +128,20 @@ void add_escaping_light(const Reading& reading, ArrayBuilder& arrays) {
 std::uint64_t tally_hash(const Tallies& tallies) {
     const TallyLayout& layout = tallies.layout;
     const TileSums& sums = layout.quantities > 0 ? tallies.volume : tallies.counters;
-    const std::size_t cells = layout.quantities > 0 ? layout.volume_sheet(1, 0, 0) * layout.grid.cells : tile_cells;
+    const std::size_t cells =
+        layout.quantities > 0 ? layout.volume_sheet(1, 0, 0) * layout.grid.cells : tile_cells;
     std::atomic<std::uint64_t> hash = 0;  // a sum over cells, so their order is free
     parallel_for(cells / tile_cells, 512, [&](std::size_t begin, std::size_t end) {
         std::uint64_t part = 0;
         for (std::size_t tile = begin; tile < end; ++tile) {
-            for (std::size_t cell = tile * tile_cells; sums.tile(tile) != nullptr && cell < (tile + 1) * tile_cells; ++cell) {
+            for (std::size_t cell = tile * tile_cells;
+                 sums.tile(tile) != nullptr && cell < (tile + 1) * tile_cells; ++cell) {
                 if (const Sum sum = sums.total(cell); sum != 0) {
-                    part += Digest().add_word(cell).add_word(static_cast<std::uint64_t>(sum)).add_word(static_cast<std::uint64_t>(sum >> 64)).value();
+                    part += Digest()
+                                .add_word(cell)
+                                .add_word(static_cast<std::uint64_t>(sum))
+                                .add_word(static_cast<std::uint64_t>(sum >> 64))
+                                .value();
                 }
             }
         }

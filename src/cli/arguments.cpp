@@ -38,17 +38,27 @@ struct CommandText {
 /// In the order of Command.
 constexpr std::array<CommandText, 7> commands{{
     {"", overview},
-    {"check", "Checks an input as a run would, and describes the scene in mm.\n\n  mcsim check -f head.json --plot\n"},
-    {"scale", "Runs a job on each device alone, then on all together.\n\n  mcsim scale --bench cube60 --split-cpu 2 -G 11 -n 1e6\n"},
-    {"batch", "Runs input files, folders of them and manifests. Flags apply to every input.\n\n  mcsim batch inputs/ --out results\n"},
+    {"check",
+     "Checks an input as a run would, and describes the scene in mm.\n\n  mcsim check -f head.json --plot\n"},
+    {"scale",
+     "Runs a job on each device alone, then on all together.\n\n  mcsim scale --bench cube60 --split-cpu 2 "
+     "-G 11 -n 1e6\n"},
+    {"batch",
+     "Runs input files, folders of them and manifests. Flags apply to every input.\n\n  mcsim batch inputs/ "
+     "--out results\n"},
     {"resume", "Finishes a run in place, or extends it.\n\n  mcsim resume head.h5 -n 1e10\n"},
-    {"merge", "Adds up shards of one run, or runs of one scene with different seeds.\n\n  mcsim merge part*.h5 -s head\n"},
-    {"report", "Writes a result, or a summary of `mcsim scale`, as one self-contained page.\n\n  mcsim report head.h5\n"},
+    {"merge",
+     "Adds up shards of one run, or runs of one scene with different seeds.\n\n  mcsim merge part*.h5 -s "
+     "head\n"},
+    {"report",
+     "Writes a result, or a summary of `mcsim scale`, as one self-contained page.\n\n  mcsim report "
+     "head.h5\n"},
 }};
 
 using Apply = std::function<void(const std::string&)>;
 
-void add(CLI::App& app, const char* group, const char* names, const char* value, const char* help, const Apply& apply) {
+void add(CLI::App& app, const char* group, const char* names, const char* value, const char* help,
+         const Apply& apply) {
     app.add_option_function<std::string>(names, apply, help)->type_name(value)->take_last()->group(group);
 }
 
@@ -92,14 +102,17 @@ void add_device_flags(CLI::App& app, Arguments& a) {
     const char* group = "Devices";
     app.add_flag("-L,--listgpu", a.list_devices, "List the devices")->group(group);
     app.add_flag("-I,--printgpu", a.print_devices, "List them, then run")->group(group);
-    add(app, group, "-G,--gpu", "N|MASK", "A device, or a mask such as 11; by default every GPU, or else the CPU",
+    add(app, group, "-G,--gpu", "N|MASK",
+        "A device, or a mask such as 11; by default every GPU, or else the CPU",
         [&](const std::string& text) { a.devices.choice = text; });
     add(app, group, "-W,--workload", "SHARES", "Fixed shares such as 70,30; by default by measured speed",
         [&](const std::string& text) { a.shares = shares_of(text); });
     add(app, group, "--split-cpu", "N", "Replace the devices with N parts of the CPU",
         [&](const std::string& text) { a.devices.split_cpu = count_of("--split-cpu", text, 1, 1024); });
-    add(app, group, "--contexts", "shared|per-device", "One OpenCL context for each platform (default), or each device",
-        [&](const std::string& text) { a.devices.shared_contexts = either("--contexts", text, "per-device", "shared"); });
+    add(app, group, "--contexts", "shared|per-device",
+        "One OpenCL context for each platform (default), or each device", [&](const std::string& text) {
+            a.devices.shared_contexts = either("--contexts", text, "per-device", "shared");
+        });
     add(app, group, "--math", "fast|portable", "The same bits on devices of one kind (default), or on any",
         [&](const std::string& text) {
             a.plan.portable = either("--math", text, "fast", "portable");
@@ -111,19 +124,22 @@ void add_stopping_flags(CLI::App& app, Arguments& a) {
     const char* group = "When to stop and save";
     add(app, group, "--until-error", "ERROR", "Stop at this relative error, such as 1%; -n is then a ceiling",
         [&](const std::string& text) { a.plan.until_error = text; });
-    add(app, group, "--error-of", "WHAT", "detectors, detectors:1,3, absorbed, label:2 or box:X0,Y0,Z0,X1,Y1,Z1",
+    add(app, group, "--error-of", "WHAT",
+        "detectors, detectors:1,3, absorbed, label:2 or box:X0,Y0,Z0,X1,Y1,Z1",
         [&](const std::string& text) { a.plan.error_of = text; });
     add(app, group, "--time-limit", "SECONDS", "Stop by the clock",
         [&](const std::string& text) { a.time_limit = seconds_of("--time-limit", text, false); });
-    add(app, group, "--checkpoint", "SECONDS", "Save NAME.h5 this often (default 300; 0 never)", [&](const std::string& text) {
-        a.plan.checkpoint_seconds = seconds_of("--checkpoint", text, true);
-        a.checkpoint_given = true;
-    });
+    add(app, group, "--checkpoint", "SECONDS", "Save NAME.h5 this often (default 300; 0 never)",
+        [&](const std::string& text) {
+            a.plan.checkpoint_seconds = seconds_of("--checkpoint", text, true);
+            a.checkpoint_given = true;
+        });
     if (a.command != Command::resume) {
         add(app, group, "--shard", "I/N", "Run part I of N, for `mcsim merge`", [&](const std::string& text) {
             const std::size_t slash = text.find('/');
             const auto shard = parse_integer(text.substr(0, slash));
-            const auto shards = slash == std::string::npos ? std::nullopt : parse_integer(text.substr(slash + 1));
+            const auto shards =
+                slash == std::string::npos ? std::nullopt : parse_integer(text.substr(slash + 1));
             if (!shard || !shards || *shard < 1 || *shard > *shards || *shards > 1'000'000) {
                 throw InputError(concat("--shard ", text, ": give I/N with I from 1 to N, such as 2/8"));
             }
@@ -135,13 +151,20 @@ void add_stopping_flags(CLI::App& app, Arguments& a) {
 
 void add_telling_flags(CLI::App& app, Arguments& a) {
     const char* group = "Summaries and logs";
-    add(app, group, "--keep-state", "[0|1]", "Keep what `resume -n` and `merge` need; by default if it is small",
+    add(app, group, "--keep-state", "[0|1]",
+        "Keep what `resume -n` and `merge` need; by default if it is small",
         [&](const std::string& text) { a.plan.keep_state = count_of("--keep-state", text, 0, 1) == 1; });
     if (a.command == Command::batch) {
         return;
     }
-    app.add_option("--summary", a.summary_file, "Write the summary as JSON")->type_name("FILE")->take_last()->group(group);
-    app.add_option("--trace", a.trace_file, "Write a timeline for Perfetto")->type_name("FILE")->take_last()->group(group);
+    app.add_option("--summary", a.summary_file, "Write the summary as JSON")
+        ->type_name("FILE")
+        ->take_last()
+        ->group(group);
+    app.add_option("--trace", a.trace_file, "Write a timeline for Perfetto")
+        ->type_name("FILE")
+        ->take_last()
+        ->group(group);
     app.add_flag("--plot", a.plot, "Draw three slices in NAME.png")->group(group);
     add(app, group, "-l,--log", "[0|1]", "1: log to NAME.log; 0: print no log",
         [&](const std::string& text) { a.log = count_of("-l", text, 0, 1); });
@@ -149,7 +172,9 @@ void add_telling_flags(CLI::App& app, Arguments& a) {
         add(app, group, "-M,--dumpmask", "[0|1|2]", "Write the labels to NAME_vol.jnii; 2 also runs",
             [&](const std::string& text) { a.dump_mask = static_cast<int>(count_of("-M", text, 0, 2)); });
         add(app, group, "--dumpjson", "[FILE]", "Print the resolved input, or write it to FILE",
-            [&](const std::string& text) { a.dump_json = text.size() == 1 && std::isdigit(text[0]) != 0 ? "-" : text; });
+            [&](const std::string& text) {
+                a.dump_json = text.size() == 1 && std::isdigit(text[0]) != 0 ? "-" : text;
+            });
     }
 }
 
@@ -166,7 +191,9 @@ void add_flags(CLI::App& app, Arguments& a) {
     }
     if (a.command >= Command::batch) {
         const bool several = a.command == Command::batch || a.command == Command::merge;
-        app.add_option("FILES", a.files, several ? "The files" : "The file")->required()->expected(1, several ? -1 : 1);
+        app.add_option("FILES", a.files, several ? "The files" : "The file")
+            ->required()
+            ->expected(1, several ? -1 : 1);
     }
     if (a.command == Command::batch) {
         app.add_option("--out", a.out, "The folder for the results")->type_name("DIR")->required();
@@ -174,7 +201,8 @@ void add_flags(CLI::App& app, Arguments& a) {
         app.add_option("--out", a.out, "The page; by default FILE.html")->type_name("FILE");
     } else if (a.command == Command::merge) {
         app.add_option("-s,--session", a.name, "The result is NAME.h5")->type_name("NAME")->required();
-        app.add_flag("--partial", a.allow_gaps, "Merge even if shards are missing; `mcsim resume` then runs them");
+        app.add_flag("--partial", a.allow_gaps,
+                     "Merge even if shards are missing; `mcsim resume` then runs them");
     } else if (a.command == Command::resume) {
         add(app, "Options", "-n,--photon", "COUNT", "Go on to this many photons in all",
             [&](const std::string& text) { a.new_total = count_of("-n", text, 1, limits::photons); });
@@ -187,7 +215,8 @@ std::vector<std::string> complete_switches(const std::vector<std::string>& words
     for (std::size_t i = 0; i < words.size(); ++i) {
         const std::string& word = complete.emplace_back(words[i]);
         const std::string next = i + 1 < words.size() ? words[i + 1] : "";
-        const bool is_switch = word == "-l" || word == "--log" || word == "-M" || word == "--dumpmask" || word == "--keep-state";
+        const bool is_switch =
+            word == "-l" || word == "--log" || word == "-M" || word == "--dumpmask" || word == "--keep-state";
         if ((is_switch && (next.size() != 1 || std::isdigit(next[0]) == 0)) ||
             (word == "--dumpjson" && (next.empty() || (next.size() > 1 && next[0] == '-')))) {
             complete.emplace_back("1");
@@ -201,9 +230,11 @@ std::string quoted_line(const std::vector<std::string>& words) {
     std::string line;
     for (const std::string& word : words) {
         const bool plain = !word.empty() && std::ranges::all_of(word, [](unsigned char c) {
-            return std::isalnum(c) != 0 || std::string_view("-_./,:%=+").find(static_cast<char>(c)) != std::string_view::npos;
+            return std::isalnum(c) != 0 ||
+                   std::string_view("-_./,:%=+").find(static_cast<char>(c)) != std::string_view::npos;
         });
-        line += concat(line.empty() ? "" : " ", plain ? word : concat("'", CLI::detail::find_and_replace(word, "'", "'\\''"), "'"));
+        line += concat(line.empty() ? "" : " ",
+                       plain ? word : concat("'", CLI::detail::find_and_replace(word, "'", "'\\''"), "'"));
     }
     return line;
 }
@@ -215,8 +246,9 @@ Arguments parse_arguments(const std::vector<std::string>& words) {
     const std::string program = std::filesystem::path(words.at(0)).stem().string();
     arguments.called_as_mcx = program == "mcx" || program == "mcxcl";
     std::vector<std::string> rest(words.begin() + 1, words.end());
-    const auto* named = std::find_if(commands.begin() + 1, commands.end(),
-                                     [&](const CommandText& command) { return !rest.empty() && rest[0] == command.name; });
+    const auto* named = std::find_if(commands.begin() + 1, commands.end(), [&](const CommandText& command) {
+        return !rest.empty() && rest[0] == command.name;
+    });
     if (named != commands.end()) {
         arguments.command = static_cast<Command>(named - commands.begin());
         rest.erase(rest.begin());
@@ -225,7 +257,8 @@ Arguments parse_arguments(const std::vector<std::string>& words) {
     const std::string name = arguments.command == Command::run ? "mcsim" : concat("mcsim ", command.name);
     CLI::App app(command.description, name);
     app.get_formatter()->column_width(36);
-    app.set_version_flag("-v,--version", concat("mcsim ", MCSIM_VERSION, " (format ", format_version, ", transport ", transport_version, ")"));
+    app.set_version_flag("-v,--version", concat("mcsim ", MCSIM_VERSION, " (format ", format_version,
+                                                ", transport ", transport_version, ")"));
     add_flags(app, arguments);
     rest = complete_switches(arguments.command <= Command::batch ? normalise_arguments(rest) : rest);
     if (words.size() == 1) {

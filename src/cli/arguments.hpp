@@ -22,8 +22,8 @@ struct Arguments {
 
     InputRequest input;
     std::vector<std::string> files;
-    std::string out;   ///< batch: the folder; report: the page
-    std::string name;  ///< merge
+    std::string out;                         ///< batch: the folder; report: the page
+    std::string name;                        ///< merge
     std::optional<std::uint64_t> new_total;  ///< resume -n
     bool allow_gaps = false;
 

@@ -90,7 +90,8 @@ int save_and_tell(const Arguments& arguments, const Run& run, SaveOptions option
         std::cout << describe_run(saved.summary, saved.files);
     }
     if (run.is_unfinished() && std::ranges::count(saved.files, options.hdf5_file) > 0) {
-        print_problem("note", concat("the run is not finished; `mcsim resume ", options.hdf5_file.string(), "` goes on with it"));
+        print_problem("note", concat("the run is not finished; `mcsim resume ", options.hdf5_file.string(),
+                                     "` goes on with it"));
     }
     return run.ending == Ending::interrupt ? exit_interrupted : exit_done;
 }
@@ -98,7 +99,9 @@ int save_and_tell(const Arguments& arguments, const Run& run, SaveOptions option
 int finish_run(const Arguments& arguments, Machine& machine, Run& run, SaveOptions options) {
     run.started = 0;
     run.command_line = arguments.command_line;
-    std::ranges::for_each(with_side_files(options.in_place ? std::vector{options.hdf5_file} : output_paths(run), arguments), require_writable);
+    std::ranges::for_each(
+        with_side_files(options.in_place ? std::vector{options.hdf5_file} : output_paths(run), arguments),
+        require_writable);
     bool has_checkpoint = false;
     {
         ProgressBar bar(arguments.log != 0);
@@ -110,7 +113,8 @@ int finish_run(const Arguments& arguments, Machine& machine, Run& run, SaveOptio
         advance(run, machine.runner(run.plan.portable), control);
     }
     // A result in MCX's formats takes the place of its checkpoint; one in HDF5 overwrites it.
-    const bool checkpoint_goes = has_checkpoint && !options.in_place && !run.is_partial() && run.scene.output.format != Format::h5;
+    const bool checkpoint_goes =
+        has_checkpoint && !options.in_place && !run.is_partial() && run.scene.output.format != Format::h5;
     options.in_place = options.in_place || (has_checkpoint && !checkpoint_goes);
     const int status = save_and_tell(arguments, run, options, run.warnings.size());
     if (checkpoint_goes) {
@@ -129,9 +133,12 @@ void check(const Arguments& arguments, const Run& run) {
         require_writable(place);
     }
     const Scene& scene = run.scene;
-    const double result = scene.recording.volume ? static_cast<double>(scene.volume_values()) * (scene.has_volume_errors() ? 8 : 4) : 0;
+    const double result = scene.recording.volume ? static_cast<double>(scene.volume_values()) *
+                                                       (scene.has_volume_errors() ? 8 : 4)
+                                                 : 0;
     std::cout << describe_scene(scene) << "memory: " << byte_size(static_cast<double>(device_bytes(scene)))
-              << " on each device, at most as much for the tallies on the host, and " << byte_size(result) << " for the fluence\n";
+              << " on each device, at most as much for the tallies on the host, and " << byte_size(result)
+              << " for the fluence\n";
     if (arguments.plot) {
         const fs::path picture = beside(hdf5_path(scene), ".png");
         require_writable(picture);
@@ -182,7 +189,8 @@ int resume(const Arguments& arguments, Machine& machine) {
         std::ranges::fill(run.looks, 0);
     }
     run.plan.portable = arguments.math_given ? arguments.plan.portable : run.plan.portable;
-    run.plan.checkpoint_seconds = arguments.checkpoint_given ? arguments.plan.checkpoint_seconds : run.plan.checkpoint_seconds;
+    run.plan.checkpoint_seconds =
+        arguments.checkpoint_given ? arguments.plan.checkpoint_seconds : run.plan.checkpoint_seconds;
     run.plan.keep_state = arguments.plan.keep_state ? arguments.plan.keep_state : run.plan.keep_state;
     run.scene.output.folder = file.parent_path();
     run.scene.output.name = file.stem();
@@ -202,15 +210,19 @@ int merge(const Arguments& arguments) {
 }
 
 int scale(const Arguments& arguments, Machine& machine) {
-    if (arguments.plan.shards > 1 || !arguments.plan.until_error.empty() || arguments.time_limit > 0 || arguments.plot) {
-        throw InputError("`mcsim scale` times whole runs and keeps no result, so it takes no --shard, --until-error, --time-limit or --plot");
+    if (arguments.plan.shards > 1 || !arguments.plan.until_error.empty() || arguments.time_limit > 0 ||
+        arguments.plot) {
+        throw InputError(
+            "`mcsim scale` times whole runs and keeps no result, so it takes no --shard, --until-error, "
+            "--time-limit or --plot");
     }
     const Scene scene = load(arguments).scene;
     std::ranges::for_each(with_side_files({}, arguments), require_writable);
     Scaling scaling;
     {
         ProgressBar bar(true);
-        scaling = measure_scaling(scene, machine.devices().get(), {arguments.shares, arguments.plan.portable}, control_for(arguments, bar));
+        scaling = measure_scaling(scene, machine.devices().get(), {arguments.shares, arguments.plan.portable},
+                                  control_for(arguments, bar));
     }
     if (scaling.summary.is_null()) {
         return exit_interrupted;
@@ -221,42 +233,63 @@ int scale(const Arguments& arguments, Machine& machine) {
 }
 
 int batch(const Arguments& arguments, Machine& machine) {
-    if (!arguments.input.input.empty() || !arguments.input.bench.empty() || arguments.input.flag_names.contains("Session.ID")) {
-        throw InputError("`mcsim batch` takes its inputs as plain arguments and names results after them; leave out -f, --bench and -s");
+    if (!arguments.input.input.empty() || !arguments.input.bench.empty() ||
+        arguments.input.flag_names.contains("Session.ID")) {
+        throw InputError(
+            "`mcsim batch` takes its inputs as plain arguments and names results after them; leave out -f, "
+            "--bench and -s");
     }
     catch_interrupts();
     const std::vector<BatchRow> rows =
         run_batch(find_batch_inputs(arguments.files, arguments.input), machine.devices(),
-                  {arguments.out, arguments.plan, {arguments.shares, arguments.plan.portable}, arguments.time_limit,
-                   arguments.command_line, interrupted, [](const std::string& line) { std::cerr << line + "\n"; }});
+                  {arguments.out,
+                   arguments.plan,
+                   {arguments.shares, arguments.plan.portable},
+                   arguments.time_limit,
+                   arguments.command_line,
+                   interrupted,
+                   [](const std::string& line) { std::cerr << line + "\n"; }});
     auto table = batch_table(rows);
     const fs::path csv = fs::path(arguments.out) / "batch.csv";
     write_text(csv, to_csv(table));
-    const auto count = [&](BatchRow::Status status) { return std::ranges::count(rows, status, &BatchRow::status); };
-    const auto warned = std::ranges::count_if(rows, [](const BatchRow& row) { return row.status == BatchRow::Status::done && !row.message.empty(); });
+    const auto count = [&](BatchRow::Status status) {
+        return std::ranges::count(rows, status, &BatchRow::status);
+    };
+    const auto warned = std::ranges::count_if(rows, [](const BatchRow& row) {
+        return row.status == BatchRow::Status::done && !row.message.empty();
+    });
     for (auto& cells : table) {
         cells.resize(cells.size() - 2);
     }
     const auto failed = count(BatchRow::Status::failed) + count(BatchRow::Status::refused);
-    std::cout << aligned(table) << count(BatchRow::Status::done) << " done" << (warned > 0 ? concat(" (", warned, " with warnings)") : "")
-              << ", " << count(BatchRow::Status::skipped) << " skipped, " << failed << " failed; see " << csv.string() << "\n";
-    return interrupted() ? exit_interrupted : count(BatchRow::Status::failed) > 0 ? exit_failed : failed > 0 ? exit_bad_input : exit_done;
+    std::cout << aligned(table) << count(BatchRow::Status::done) << " done"
+              << (warned > 0 ? concat(" (", warned, " with warnings)") : "") << ", "
+              << count(BatchRow::Status::skipped) << " skipped, " << failed << " failed; see " << csv.string()
+              << "\n";
+    return interrupted()                         ? exit_interrupted
+           : count(BatchRow::Status::failed) > 0 ? exit_failed
+           : failed > 0                          ? exit_bad_input
+                                                 : exit_done;
 }
 
 std::string page_of(const fs::path& file) {
     if (file.extension() == ".json") {
         const Json summary = Json::parse(std::ifstream(file), nullptr, false);
         if (!summary.is_object() || !summary.contains("runs")) {
-            throw InputError(concat(file.string(), ": this is no summary of `mcsim scale`; give that, or a run's .h5 file"));
+            throw InputError(concat(file.string(),
+                                    ": this is no summary of `mcsim scale`; give that, or a run's .h5 file"));
         }
         return scale_report_html(summary);
     }
-    const Result result = read_hdf5(file, [](const std::string& path) { return !path.starts_with("state/") && !path.starts_with("detected/"); });
+    const Result result = read_hdf5(file, [](const std::string& path) {
+        return !path.starts_with("state/") && !path.starts_with("detected/");
+    });
     return report_html(stored_scene(file, result), result);
 }
 
 int report(const Arguments& arguments) {
-    const fs::path page = arguments.out.empty() ? beside(arguments.files[0], ".html") : fs::path(arguments.out);
+    const fs::path page =
+        arguments.out.empty() ? beside(arguments.files[0], ".html") : fs::path(arguments.out);
     const std::string html = page_of(arguments.files[0]);
     require_writable(page);
     write_text(page, html);

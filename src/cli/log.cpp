@@ -33,17 +33,23 @@ std::string describe_devices(const Json& summary) {
         photons += device["photons"].get<double>();
     }
     for (const Json& device : summary["devices"]) {
-        text += concat(device.contains("rank") ? concat("rank ", device["rank"], " on ", device["host"].get<std::string>(), ", ") : "",
-                       "device ", device["number"], ": ", device["name"].get<std::string>(), ": ", device["photons"], " photons (",
-                       percent(device["photons"].get<double>() / std::max(photons, 1.0), 1), "), busy ", fixed(device["busy_seconds"], 3), " s",
+        text += concat(device.contains("rank")
+                           ? concat("rank ", device["rank"], " on ", device["host"].get<std::string>(), ", ")
+                           : "",
+                       "device ", device["number"], ": ", device["name"].get<std::string>(), ": ",
+                       device["photons"], " photons (",
+                       percent(device["photons"].get<double>() / std::max(photons, 1.0), 1), "), busy ",
+                       fixed(device["busy_seconds"], 3), " s",
                        device["passes"] > 1 ? concat(", gates in ", device["passes"], " groups") : "", "\n");
     }
     const Json& devices = summary["devices"];
-    text += concat("simulated ", summary["photons"], " photons (", summary["requested_photons"], ") with ", devices.size(),
-                   " devices, seed ", summary["seed"], "\n");
-    if (std::ranges::any_of(devices, [&](const Json& device) { return device["name"] != devices[0]["name"]; })) {
-        text += summary["same_bits"] == true ? "unlike devices, but one arithmetic: the bits do not depend on the split\n"
-                                             : "unlike devices with --math fast: the bits depend on the split\n";
+    text += concat("simulated ", summary["photons"], " photons (", summary["requested_photons"], ") with ",
+                   devices.size(), " devices, seed ", summary["seed"], "\n");
+    if (std::ranges::any_of(devices,
+                            [&](const Json& device) { return device["name"] != devices[0]["name"]; })) {
+        text += summary["same_bits"] == true
+                    ? "unlike devices, but one arithmetic: the bits do not depend on the split\n"
+                    : "unlike devices with --math fast: the bits depend on the split\n";
     }
     if (const double seconds = summary["seconds"]["transport"]; seconds > 0) {
         text += concat("simulation speed: ", fixed(photons / seconds / 1000, 2), " photon/ms\n");
@@ -55,45 +61,53 @@ std::string describe_energy(const Json& summary) {
     const Json& energy = summary["energy"];
     std::string text;
     if (summary.contains("wavelengths")) {
-        std::vector<std::vector<std::string>> rows{{"nm", "specular", "reflected", "transmitted", "absorbed"}};
+        std::vector<std::vector<std::string>> rows{
+            {"nm", "specular", "reflected", "transmitted", "absorbed"}};
         for (const Json& entry : summary["wavelengths"]) {
             const Json& shares = entry["energy"];
-            rows.push_back({figure(entry["wavelength"], 6), percent(shares["specular"], 3), percent(shares["reflected"], 3),
-                            percent(shares["transmitted"], 3), percent(shares["absorbed"], 3)});
+            rows.push_back({figure(entry["wavelength"], 6), percent(shares["specular"], 3),
+                            percent(shares["reflected"], 3), percent(shares["transmitted"], 3),
+                            percent(shares["absorbed"], 3)});
         }
         text += table(rows) + "at the first wavelength:\n";
     }
-    text += concat("total simulated energy: ", fixed(summary["entered_weight"], 2), "\tabsorbed: ",
-                   percent(summary["absorbed_of_entered"], 5), "\nof all light drawn:");
+    text += concat("total simulated energy: ", fixed(summary["entered_weight"], 2),
+                   "\tabsorbed: ", percent(summary["absorbed_of_entered"], 5), "\nof all light drawn:");
     std::string separator = " ";
     for (const char* share : {"specular", "missed", "absorbed", "escaped", "expired", "roulette"}) {
         if (energy[share] != 0) {
-            text += concat(std::exchange(separator, ", "), percent(energy[share], 3), " +- ", percent(summary["energy_error"][share], 3), " ", share);
+            text += concat(std::exchange(separator, ", "), percent(energy[share], 3), " +- ",
+                           percent(summary["energy_error"][share], 3), " ", share);
         }
     }
     text += "\n";
     for (const Json& medium : summary.value("media", Json::array())) {
         const bool power = medium.contains("absorbed_mw");
         if (power || medium.contains("absorbed_mj")) {
-            text += concat("medium ", medium["label"], " ", medium["name"].get<std::string>(), " takes ",
-                           figure(medium[power ? "absorbed_mw" : "absorbed_mj"], 4), power ? " mW\n" : " mJ\n");
+            text +=
+                concat("medium ", medium["label"], " ", medium["name"].get<std::string>(), " takes ",
+                       figure(medium[power ? "absorbed_mw" : "absorbed_mj"], 4), power ? " mW\n" : " mJ\n");
         }
     }
     return text;
 }
 
 std::string describe_detectors(const Json& summary) {
-    std::vector<std::vector<std::string>> rows{{"detector", "photons", "signal", "error", "mean path mm", "DPF"}};
+    std::vector<std::vector<std::string>> rows{
+        {"detector", "photons", "signal", "error", "mean path mm", "DPF"}};
     for (const Json& entry : summary["detectors"]) {
-        std::string name = concat(entry["detector"], entry["name"] == "" ? "" : " ", entry["name"].get<std::string>());
+        std::string name =
+            concat(entry["detector"], entry["name"] == "" ? "" : " ", entry["name"].get<std::string>());
         for (const char* key : {"source", "pattern"}) {
             name += entry.contains(key) ? concat(", ", key, " ", entry[key]) : "";
         }
         name += entry.contains("wavelength") ? concat(", ", figure(entry["wavelength"], 6), " nm") : "";
-        rows.push_back({name, entry["photons"].dump(), figure(entry["signal"], 5), figure(entry["signal_error"], 2),
-                        figure(entry["mean_path"], 4), entry.contains("dpf") ? figure(entry["dpf"], 3) : ""});
+        rows.push_back({name, entry["photons"].dump(), figure(entry["signal"], 5),
+                        figure(entry["signal_error"], 2), figure(entry["mean_path"], 4),
+                        entry.contains("dpf") ? figure(entry["dpf"], 3) : ""});
     }
-    return concat("detected ", summary["detected"], " photons, total: ", summary["detected"], "\n", rows.size() > 1 ? table(rows) : "");
+    return concat("detected ", summary["detected"], " photons, total: ", summary["detected"], "\n",
+                  rows.size() > 1 ? table(rows) : "");
 }
 
 }  // namespace
@@ -103,15 +117,18 @@ std::string describe_run(const Json& summary, const std::vector<std::filesystem:
     if (summary.contains("normalizer")) {
         text += concat("normalization factor alpha=", figure(summary["normalizer"], 9), "\n");
     }
-    if (const Json goal = summary.value("until_error", Json()); goal.is_object() && goal["error"].is_number()) {
-        text += concat("relative error of ", goal["of"].get<std::string>(), ": ", percent(goal["error"], 3), ", target ",
-                       percent(goal["target"], 3), goal["reached"] == true ? " reached\n" : " not reached\n");
+    if (const Json goal = summary.value("until_error", Json());
+        goal.is_object() && goal["error"].is_number()) {
+        text += concat("relative error of ", goal["of"].get<std::string>(), ": ", percent(goal["error"], 3),
+                       ", target ", percent(goal["target"], 3),
+                       goal["reached"] == true ? " reached\n" : " not reached\n");
     }
     text += "seconds:";
     for (const char* phase : {"setup", "transport", "merge", "analysis", "write"}) {
         text += concat(" ", phase, " ", fixed(summary["seconds"][phase], 3), ",");
     }
-    text += concat(" total ", fixed(summary["seconds"]["total"], 3), "\ntally_hash: ", summary["tally_hash"].get<std::string>(), "\n");
+    text += concat(" total ", fixed(summary["seconds"]["total"], 3),
+                   "\ntally_hash: ", summary["tally_hash"].get<std::string>(), "\n");
     for (const std::filesystem::path& file : files) {
         text += concat("wrote ", file.string(), summary["partial"] == true ? " (partial)\n" : "\n");
     }
@@ -121,7 +138,9 @@ std::string describe_run(const Json& summary, const std::vector<std::filesystem:
 std::string aligned(const std::vector<std::vector<std::string>>& rows) {
     std::vector<std::size_t> widths(rows.at(0).size());
     for (const auto& row : rows) {
-        std::ranges::transform(widths, row, widths.begin(), [](std::size_t width, const std::string& cell) { return std::max(width, cell.size()); });
+        std::ranges::transform(widths, row, widths.begin(), [](std::size_t width, const std::string& cell) {
+            return std::max(width, cell.size());
+        });
     }
     std::string text;
     for (const auto& row : rows) {

@@ -12,13 +12,16 @@ namespace {
 
 /// Launchers say so in the environment. Without one, MPI is never started.
 bool launched_as_rank() {
-    const auto several = [](const char* variable) { return !environment(variable).empty() && environment(variable) != "1"; };
+    const auto several = [](const char* variable) {
+        return !environment(variable).empty() && environment(variable) != "1";
+    };
     return several("OMPI_COMM_WORLD_SIZE") || several("PMI_SIZE") ||
            (!environment("PMIX_RANK").empty() && several("SLURM_STEP_NUM_TASKS"));
 }
 
 bool only_prints(const Arguments& arguments) {
-    return arguments.list_devices || arguments.input.list_benchmarks || arguments.dump_json || arguments.dump_mask == 1;
+    return arguments.list_devices || arguments.input.list_benchmarks || arguments.dump_json ||
+           arguments.dump_mask == 1;
 }
 
 }  // namespace
@@ -63,7 +66,10 @@ void Machine::finish(int status) {
 #else
 
 struct Machine::Cluster {
-    Cluster() { throw InputError("this mcsim was built without MPI; use --shard, or install Open MPI and build again"); }
+    Cluster() {
+        throw InputError(
+            "this mcsim was built without MPI; use --shard, or install Open MPI and build again");
+    }
 };
 
 bool Machine::is_follower() const {

@@ -41,7 +41,8 @@ int main(int argc, char** argv) {
     if (machine) {
         machine->finish(status);
     }
-    // Every file is closed. Waiting for a device that is still compiling, or for drivers to unload, gains nothing.
+    // Every file is closed. Waiting for a device that is still compiling, or for drivers to unload, gains
+    // nothing.
     std::cout.flush();
     std::_Exit(status);
 }

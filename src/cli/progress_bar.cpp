@@ -12,7 +12,9 @@ namespace {
 constexpr const char* erase_line = "\r\x1b[K";
 
 std::string duration_text(double seconds) {
-    return seconds < 120 ? fixed(seconds, 0) + " s" : seconds < 7200 ? fixed(seconds / 60, 0) + " min" : fixed(seconds / 3600, 1) + " h";
+    return seconds < 120    ? fixed(seconds, 0) + " s"
+           : seconds < 7200 ? fixed(seconds / 60, 0) + " min"
+                            : fixed(seconds / 3600, 1) + " h";
 }
 
 }  // namespace
@@ -36,10 +38,12 @@ void ProgressBar::show(std::uint64_t done, std::uint64_t total) {
     constexpr std::size_t width = 24;
     const double share = std::min(static_cast<double>(done) / static_cast<double>(total), 1.0);
     const auto filled = static_cast<std::size_t>(share * width);
-    std::string line = concat("[", std::string(filled, '#'), std::string(width - filled, '-'), "] ", fixed(100 * share, 0), "%");
+    std::string line = concat("[", std::string(filled, '#'), std::string(width - filled, '-'), "] ",
+                              fixed(100 * share, 0), "%");
     if (done > done_at_start_) {
         const double rate = static_cast<double>(done - done_at_start_) / (clock_seconds() - start_);
-        line += concat("  ", fixed(rate / 1000, 1), " photon/ms  ", duration_text((1 - share) * static_cast<double>(total) / rate), " left");
+        line += concat("  ", fixed(rate / 1000, 1), " photon/ms  ",
+                       duration_text((1 - share) * static_cast<double>(total) / rate), " left");
     } else {
         line += "  starting";
     }

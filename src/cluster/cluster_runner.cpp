@@ -42,7 +42,9 @@ std::vector<std::size_t> share_of_devices(std::size_t devices, std::size_t rank,
 }
 
 ClusterRunner::ClusterRunner(Ranks& ranks, const Devices& devices, bool portable)
-    : ranks_(ranks), engine_(own_devices(devices, ranks), {.portable = Ranks::broadcast(portable ? "1" : "0") == "1"}), rates_(ranks.size) {}
+    : ranks_(ranks),
+      engine_(own_devices(devices, ranks), {.portable = Ranks::broadcast(portable ? "1" : "0") == "1"}),
+      rates_(ranks.size) {}
 
 void ClusterRunner::load(const Scene& scene, std::size_t wavelength) {
     // Only rank 0 reads the input, so all have one scene and one seed.
@@ -56,14 +58,16 @@ void ClusterRunner::load(const Scene& scene, std::size_t wavelength) {
     engine_.load(scene_, wavelength_);
 }
 
-/// Each rank gets a share by its rate. The first to finish stops the others, and what they left is shared again.
+/// Each rank gets a share by its rate. The first to finish stops the others, and what they left is shared
+/// again.
 Tallies ClusterRunner::run(const RangeSet& photons, const Watcher& watcher) {
     double start = clock_seconds();
     double end = start;
     bool stopped = false;
     for (RangeSet left = photons; !left.empty() && !stopped;) {
         const double rate = std::accumulate(rates_.begin(), rates_.end(), 0.0);
-        const bool last = static_cast<double>(left.size()) < std::max(rate * last_leg_seconds, 1000.0 * ranks_.size);
+        const bool last =
+            static_cast<double>(left.size()) < std::max(rate * last_leg_seconds, 1000.0 * ranks_.size);
         Json order{{"run", Json::array()}, {"last", last}};
         for (const RangeSet& share : left.split(rate > 0 ? rates_ : std::vector<double>(ranks_.size, 1))) {
             order["run"].push_back(ranges_json(share));

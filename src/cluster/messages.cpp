@@ -30,7 +30,8 @@ Json record_json(const RunRecord& record, double now) {
         for (const Activity& a : d.activities) {
             activities.push_back({a.kind, a.name, a.start - now, a.end - now, a.amount});
         }
-        devices.push_back({d.number, d.name, d.type, d.platform, d.driver, d.portable, d.photons, d.passes, d.failure, activities});
+        devices.push_back({d.number, d.name, d.type, d.platform, d.driver, d.portable, d.photons, d.passes,
+                           d.failure, activities});
     }
     return {{"devices", devices}, {"warnings", record.warnings}};
 }
@@ -38,9 +39,11 @@ Json record_json(const RunRecord& record, double now) {
 RunRecord record_from(const Json& json, double now) {
     RunRecord record{.warnings = json["warnings"]};
     for (const Json& d : json["devices"]) {
-        DeviceRecord& device = record.devices.emplace_back(DeviceRecord{d[0], d[1], d[2], d[3], d[4], d[5], d[6], d[7], d[8]});
+        DeviceRecord& device =
+            record.devices.emplace_back(DeviceRecord{d[0], d[1], d[2], d[3], d[4], d[5], d[6], d[7], d[8]});
         for (const Json& a : d[9]) {
-            device.activities.push_back({a[0], a[1], a[2].get<double>() + now, a[3].get<double>() + now, a[4]});
+            device.activities.push_back(
+                {a[0], a[1], a[2].get<double>() + now, a[3].get<double>() + now, a[4]});
         }
     }
     return record;
@@ -52,7 +55,8 @@ void send_tallies(int to, const Tallies& tallies) {
     Arrays arrays;
     store_tallies(tallies, "", arrays);
     for (const auto& [path, array] : arrays) {
-        std::visit([&](const auto& values) { Ranks::send(to, std::as_bytes(std::span(values))); }, array.values);
+        std::visit([&](const auto& values) { Ranks::send(to, std::as_bytes(std::span(values))); },
+                   array.values);
     }
 }
 

@@ -25,7 +25,8 @@ bool is_done(MPI_Request& request) {
 
 void sleep_until_done(MPI_Request& request) {
     for (const double start = clock_seconds(); !is_done(request);) {
-        std::this_thread::sleep_for(std::chrono::duration<double>(std::clamp((clock_seconds() - start) / 8, 20e-6, 2e-3)));
+        std::this_thread::sleep_for(
+            std::chrono::duration<double>(std::clamp((clock_seconds() - start) / 8, 20e-6, 2e-3)));
     }
 }
 
@@ -65,7 +66,8 @@ void Ranks::send(int to, std::span<const std::byte> bytes) {
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Issend(&length, 1, MPI_UINT64_T, to, 0, MPI_COMM_WORLD, &request);
     sleep_until_done(request);
-    in_pieces(bytes, [&](const void* data, int count) { MPI_Send(data, count, MPI_BYTE, to, 0, MPI_COMM_WORLD); });
+    in_pieces(bytes,
+              [&](const void* data, int count) { MPI_Send(data, count, MPI_BYTE, to, 0, MPI_COMM_WORLD); });
 }
 
 void Ranks::receive(int from, const std::function<std::span<std::byte>(std::size_t)>& place) {
@@ -74,7 +76,9 @@ void Ranks::receive(int from, const std::function<std::span<std::byte>(std::size
     MPI_Irecv(&length, 1, MPI_UINT64_T, from, 0, MPI_COMM_WORLD, &request);
     sleep_until_done(request);
     const std::span<std::byte> bytes = place(length);
-    in_pieces(bytes, [&](void* data, int count) { MPI_Recv(data, count, MPI_BYTE, from, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE); });
+    in_pieces(bytes, [&](void* data, int count) {
+        MPI_Recv(data, count, MPI_BYTE, from, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    });
 }
 
 std::string Ranks::broadcast(std::string bytes) {
@@ -96,7 +100,8 @@ std::vector<std::string> Ranks::gather(const std::string& bytes) const {
     std::vector<int> starts(size + 1);
     std::partial_sum(lengths.begin(), lengths.end(), starts.begin() + 1);
     std::string all(rank == 0 ? starts.back() : 0, '\0');
-    MPI_Gatherv(bytes.data(), length, MPI_BYTE, all.data(), lengths.data(), starts.data(), MPI_BYTE, 0, MPI_COMM_WORLD);
+    MPI_Gatherv(bytes.data(), length, MPI_BYTE, all.data(), lengths.data(), starts.data(), MPI_BYTE, 0,
+                MPI_COMM_WORLD);
     std::vector<std::string> parts;
     for (int from = 0; rank == 0 && from < size; ++from) {
         parts.push_back(all.substr(starts[from], lengths[from]));
@@ -107,7 +112,8 @@ std::vector<std::string> Ranks::gather(const std::string& bytes) const {
 bool Ranks::vote(bool stop, std::uint64_t count) {
     if (!ballot_) {
         ballot_ = std::make_unique<Ballot>(Ballot{.own = {stop ? 1U : 0U, count}});
-        MPI_Iallreduce(ballot_->own.data(), ballot_->sums.data(), 2, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD, &ballot_->request);
+        MPI_Iallreduce(ballot_->own.data(), ballot_->sums.data(), 2, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD,
+                       &ballot_->request);
     }
     if (!is_done(ballot_->request)) {
         return false;

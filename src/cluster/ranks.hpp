@@ -1,9 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <span>
-#include <cstdint>
 #include <string>
 #include <vector>
 

@@ -47,23 +47,29 @@ public:
     void run_all(const Devices& devices) {
         // Only like devices take jobs of their own: a slow one would hold up the end.
         Devices lanes;
-        std::ranges::copy_if(devices, std::back_inserter(lanes), [&](const auto& device) { return info_of(*device).is_like(info_of(*devices[0])); });
+        std::ranges::copy_if(devices, std::back_inserter(lanes), [&](const auto& device) {
+            return info_of(*device).is_like(info_of(*devices[0]));
+        });
         const std::uint64_t small = info_of(*devices[0]).is_cpu() ? small_on_cpu : small_on_gpu;
         std::vector<std::size_t> alone;
         std::vector<std::size_t> shared;
         for (std::size_t job = 0; job < rows_.size(); ++job) {
             if (rows_[job].status == Status::waiting) {
-                (checks_[job].photons <= small && options_.engine.shares.empty() ? alone : shared).push_back(job);
+                (checks_[job].photons <= small && options_.engine.shares.empty() ? alone : shared)
+                    .push_back(job);
             }
         }
         std::atomic<std::size_t> next = 0;
         std::vector<std::future<void>> threads;
         for (const auto& device : lanes) {
-            threads.push_back(std::async(std::launch::async, [&, device] { run_lane({device}, alone, next); }));
+            threads.push_back(
+                std::async(std::launch::async, [&, device] { run_lane({device}, alone, next); }));
         }
         threads.clear();
         // What failed on one device gets a second chance on all.
-        std::ranges::copy_if(alone, std::back_inserter(shared), [&](std::size_t job) { return devices.size() > 1 && rows_[job].status == Status::failed; });
+        std::ranges::copy_if(alone, std::back_inserter(shared), [&](std::size_t job) {
+            return devices.size() > 1 && rows_[job].status == Status::failed;
+        });
         next = 0;
         run_lane(devices, shared, next);
     }
@@ -91,15 +97,21 @@ private:
     }
 
     /// A receipt says which input a result came from, and that the result was written whole.
-    fs::path receipt_path(std::size_t job) const { return options_.folder / ".mcsim" / (inputs_[job].name + ".receipt"); }
+    fs::path receipt_path(std::size_t job) const {
+        return options_.folder / ".mcsim" / (inputs_[job].name + ".receipt");
+    }
 
-    void write_receipt(std::size_t job, const Run& run, const std::vector<fs::path>& files, const Json& figures) const {
+    void write_receipt(std::size_t job, const Run& run, const std::vector<fs::path>& files,
+                       const Json& figures) const {
         Json sizes = Json::array();
         for (const fs::path& file : files) {
             sizes.push_back(fs::file_size(file));
         }
-        write_text(receipt_path(job), Json{{"input", checks_[job].fingerprint}, {"finished", !run.is_unfinished()},
-                                           {"sizes", sizes}, {"figures", figures}}.dump());
+        write_text(receipt_path(job), Json{{"input", checks_[job].fingerprint},
+                                           {"finished", !run.is_unfinished()},
+                                           {"sizes", sizes},
+                                           {"figures", figures}}
+                                          .dump());
     }
 
     void check(std::size_t job) {
@@ -107,8 +119,9 @@ private:
         Scene scene = run.scene;
         scene.seed = scene.seed_from_clock ? 1 : scene.seed;
         const Plan& plan = run.plan;
-        const std::string settings = concat(scene.seed_from_clock, plan.portable, plan.with_quantity, plan.keep_state == true,
-                                            plan.shard, "/", plan.shards, " ", plan.until_error, " ", plan.error_of);
+        const std::string settings =
+            concat(scene.seed_from_clock, plan.portable, plan.with_quantity, plan.keep_state == true,
+                   plan.shard, "/", plan.shards, " ", plan.until_error, " ", plan.error_of);
         checks_[job] = {hexadecimal(Digest().add_word(input_fingerprint(scene)).add_bytes(settings).value()),
                         scene.photons * scene.wavelengths()};
         Json sizes = Json::array();
@@ -128,7 +141,8 @@ private:
     }
 
     /// Results are written on other threads while the next job runs.
-    void run_lane(const Devices& devices, const std::vector<std::size_t>& jobs, std::atomic<std::size_t>& next) {
+    void run_lane(const Devices& devices, const std::vector<std::size_t>& jobs,
+                  std::atomic<std::size_t>& next) {
         constexpr std::size_t most_unwritten = 2;
         std::deque<std::future<void>> writes;
         for (std::size_t i = 0; !options_.interrupted() && (i = next++) < jobs.size();) {
@@ -161,11 +175,13 @@ private:
     void simulate(std::size_t job, Run& run, const Devices& devices) {
         run.command_line = options_.command_line;
         Engine engine(devices, options_.engine);
-        advance(run, engine, {options_.time_limit, [&](std::uint64_t, std::uint64_t) { return !options_.interrupted(); },
-                              [&](const Run& so_far) { store(job, so_far); }});
+        advance(run, engine,
+                {options_.time_limit, [&](std::uint64_t, std::uint64_t) { return !options_.interrupted(); },
+                 [&](const Run& so_far) { store(job, so_far); }});
     }
 
-    /// While the files change there is no receipt, so a crash cannot leave one that vouches for the wrong ones.
+    /// While the files change there is no receipt, so a crash cannot leave one that vouches for the wrong
+    /// ones.
     Saved store(std::size_t job, const Run& run) {
         if (!checks_[job].resumes) {
             fs::remove(receipt_path(job));
@@ -203,7 +219,8 @@ private:
         try {
             work();
         } catch (const std::exception& error) {
-            rows_[job].status = dynamic_cast<const InputError*>(&error) != nullptr ? Status::refused : Status::failed;
+            rows_[job].status =
+                dynamic_cast<const InputError*>(&error) != nullptr ? Status::refused : Status::failed;
             rows_[job].message = error.what();
             const bool named = rows_[job].message.starts_with(inputs_[job].source);
             tell(concat("error: ", named ? "" : inputs_[job].source + ": ", error.what()));
@@ -224,8 +241,8 @@ private:
 
 }  // namespace
 
-std::vector<BatchRow> run_batch(const std::vector<BatchInput>& inputs, const std::shared_future<Devices>& devices,
-                                const BatchOptions& options) {
+std::vector<BatchRow> run_batch(const std::vector<BatchInput>& inputs,
+                                const std::shared_future<Devices>& devices, const BatchOptions& options) {
     require_writable(options.folder / ".mcsim" / "receipt");
     Batch batch(inputs, options);
     batch.check_all();
@@ -237,15 +254,19 @@ std::vector<BatchRow> run_batch(const std::vector<BatchInput>& inputs, const std
 
 std::vector<std::vector<std::string>> batch_table(const std::vector<BatchRow>& rows) {
     constexpr std::array statuses{"not run", "done", "skipped", "partial", "failed", "failed"};
-    const std::vector<std::string> figures{"photons", "absorbed", "absorbed_error", "detected", "seconds", "tally_hash"};
+    const std::vector<std::string> figures{"photons",  "absorbed", "absorbed_error",
+                                           "detected", "seconds",  "tally_hash"};
     std::vector<std::vector<std::string>> table{{"name", "status"}};
     table[0].insert(table[0].end(), figures.begin(), figures.end());
     table[0].insert(table[0].end(), {"input", "message"});
     for (const BatchRow& row : rows) {
-        auto& cells = table.emplace_back(std::vector<std::string>{row.name, statuses.at(static_cast<std::size_t>(row.status))});
+        auto& cells = table.emplace_back(
+            std::vector<std::string>{row.name, statuses.at(static_cast<std::size_t>(row.status))});
         for (const std::string& key : figures) {
             const Json value = row.figures.value(key, Json(""));
-            cells.push_back(value.is_string() ? value.get<std::string>() : value.is_number_float() ? concat(value.get<double>()) : value.dump());
+            cells.push_back(value.is_string()         ? value.get<std::string>()
+                            : value.is_number_float() ? concat(value.get<double>())
+                                                      : value.dump());
         }
         cells.insert(cells.end(), {row.source, row.message});
     }

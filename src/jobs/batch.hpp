@@ -32,8 +32,8 @@ struct BatchRow {
 };
 
 /// Checks every input, then runs those that are not already finished and unchanged.
-std::vector<BatchRow> run_batch(const std::vector<BatchInput>& inputs, const std::shared_future<Devices>& devices,
-                                const BatchOptions& options);
+std::vector<BatchRow> run_batch(const std::vector<BatchInput>& inputs,
+                                const std::shared_future<Devices>& devices, const BatchOptions& options);
 
 /// The rows as text cells, under a header.
 std::vector<std::vector<std::string>> batch_table(const std::vector<BatchRow>& rows);

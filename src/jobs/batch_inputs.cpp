@@ -30,7 +30,8 @@ std::string key_like(const Json& object, const std::string& lower_name) {
 /// Null for what is no small JSON file; loading it will then say what is wrong.
 Json peek(const fs::path& file, Problems& problems) {
     std::error_code unreadable;
-    if (lower_case(file.extension().string()) != ".json" || fs::file_size(file, unreadable) > largest_manifest) {
+    if (lower_case(file.extension().string()) != ".json" ||
+        fs::file_size(file, unreadable) > largest_manifest) {
         return {};
     }
     try {
@@ -46,7 +47,9 @@ void add_manifest(const fs::path& file, const Json& manifest, Problems& problems
     const Json& jobs = manifest[key_like(manifest, "jobs")];
     if (!(base.is_object() || base.is_string()) || !jobs.is_array() || jobs.empty() ||
         !std::ranges::all_of(jobs, &Json::is_object) || manifest.size() != 2) {
-        problems.error("", R"(a manifest has two keys: "Base", an input or its file's name, and "Jobs", a list of overlays)");
+        problems.error(
+            "",
+            R"(a manifest has two keys: "Base", an input or its file's name, and "Jobs", a list of overlays)");
     }
     problems.throw_errors();
     InputRequest request = common;
@@ -60,19 +63,23 @@ void add_manifest(const fs::path& file, const Json& manifest, Problems& problems
     }
     for (std::size_t i = 0; i < jobs.size(); ++i) {
         Json overlay = jobs[i];
-        const Json name = overlay.value(key_like(overlay, "name"), Json(concat(file.stem().string(), "_", i + 1)));
+        const Json name =
+            overlay.value(key_like(overlay, "name"), Json(concat(file.stem().string(), "_", i + 1)));
         overlay.erase(key_like(overlay, "name"));
-        BatchInput& input = inputs.emplace_back(BatchInput{name.is_string() ? name.get<std::string>() : name.dump(),
-                                                           concat(file.string(), ": Jobs[", i, "]"), request});
+        BatchInput& input =
+            inputs.emplace_back(BatchInput{name.is_string() ? name.get<std::string>() : name.dump(),
+                                           concat(file.string(), ": Jobs[", i, "]"), request});
         input.request.overlays.insert(input.request.overlays.begin(), overlay.dump());
         input.request.origin = input.source;
-        if (input.name.empty() || input.name.starts_with('.') || input.name.find_first_of(std::string("/\\\0", 3)) != std::string::npos) {
+        if (input.name.empty() || input.name.starts_with('.') ||
+            input.name.find_first_of(std::string("/\\\0", 3)) != std::string::npos) {
             input.error = input.source + ".Name: give a plain file name, without folders or a leading dot";
         }
     }
 }
 
-void add_file(const fs::path& file, bool from_folder, const InputRequest& common, std::vector<BatchInput>& inputs) {
+void add_file(const fs::path& file, bool from_folder, const InputRequest& common,
+              std::vector<BatchInput>& inputs) {
     Problems problems(file.string());
     const Json document = peek(file, problems);
     if (from_folder && document.size() == 1 && !key_like(document, "shapes").empty()) {
@@ -101,7 +108,8 @@ void add_folder(const fs::path& folder, const InputRequest& common, std::vector<
         }
     }
     if (files.empty()) {
-        inputs.push_back({folder.filename(), folder, {}, folder.string() + ": this folder has no .json or .inp file"});
+        inputs.push_back(
+            {folder.filename(), folder, {}, folder.string() + ": this folder has no .json or .inp file"});
     }
     for (const fs::path& file : files) {
         add_file(file, true, common, inputs);
@@ -111,13 +119,17 @@ void add_folder(const fs::path& folder, const InputRequest& common, std::vector<
 /// Inputs of one name get their folder's in front, and then a number if that is not enough.
 void make_names_distinct(std::vector<BatchInput>& inputs) {
     std::map<std::string, std::set<fs::path>> folders;
-    const auto folder_of = [](const BatchInput& input) { return fs::absolute(input.source).lexically_normal().parent_path(); };
+    const auto folder_of = [](const BatchInput& input) {
+        return fs::absolute(input.source).lexically_normal().parent_path();
+    };
     for (const BatchInput& input : inputs) {
         folders[input.name].insert(folder_of(input));
     }
     std::set<std::string> taken;
     for (BatchInput& input : inputs) {
-        const std::string stem = folders[input.name].size() > 1 ? concat(folder_of(input).filename().string(), "_", input.name) : input.name;
+        const std::string stem = folders[input.name].size() > 1
+                                     ? concat(folder_of(input).filename().string(), "_", input.name)
+                                     : input.name;
         input.name = stem;
         for (int number = 2; !taken.insert(input.name).second; ++number) {
             input.name = concat(stem, "_", number);
@@ -127,7 +139,8 @@ void make_names_distinct(std::vector<BatchInput>& inputs) {
 
 }  // namespace
 
-std::vector<BatchInput> find_batch_inputs(const std::vector<std::string>& arguments, const InputRequest& common) {
+std::vector<BatchInput> find_batch_inputs(const std::vector<std::string>& arguments,
+                                          const InputRequest& common) {
     std::vector<BatchInput> inputs;
     for (const std::string& argument : arguments) {
         if (fs::is_directory(argument)) {

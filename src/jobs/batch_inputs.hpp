@@ -16,6 +16,7 @@ struct BatchInput {
 };
 
 /// Expands files, folders and manifests (docs/batches.md). The flags of `common` apply to every input.
-std::vector<BatchInput> find_batch_inputs(const std::vector<std::string>& arguments, const InputRequest& common);
+std::vector<BatchInput> find_batch_inputs(const std::vector<std::string>& arguments,
+                                          const InputRequest& common);
 
 }  // namespace mcsim

@@ -38,15 +38,17 @@ void refuse_overlap(const std::vector<Piece>& earlier, const Piece& piece) {
     for (const Piece& other : earlier) {
         for (const auto& [seed, numbers] : piece.done) {
             if (other.done.contains(seed) && other.done.at(seed).overlaps(numbers)) {
-                throw InputError(concat(other.file.string(), " and ", piece.file.string(), " overlap: both hold some of the same ",
-                                        "photons of seed ", seed, ". Give each shard once, or pool runs with different seeds"));
+                throw InputError(concat(other.file.string(), " and ", piece.file.string(),
+                                        " overlap: both hold some of the same ", "photons of seed ", seed,
+                                        ". Give each shard once, or pool runs with different seeds"));
             }
         }
     }
 }
 
 void note_shard(std::map<std::uint32_t, Whole>& wholes, const Run& run, const std::filesystem::path& file) {
-    Whole& whole = wholes.try_emplace(run.scene.seed, Whole{run.scene.photons, run.plan.shards}).first->second;
+    Whole& whole =
+        wholes.try_emplace(run.scene.seed, Whole{run.scene.photons, run.plan.shards}).first->second;
     if (whole.photons != run.scene.photons) {
         throw InputError(concat(file.string(), " is a shard of a different run: it has ", run.scene.photons,
                                 " photons in all, and an earlier file with its seed has ", whole.photons));
@@ -60,18 +62,23 @@ void note_shard(std::map<std::uint32_t, Whole>& wholes, const Run& run, const st
 
 /// Empty if the seed's photons are all there.
 std::string describe_gaps(const Run& merged, std::uint32_t seed, const Whole& whole) {
-    const auto complete = [&](const Tallies& tallies) { return tallies.done.contains(seed) && tallies.done.at(seed).size() >= whole.photons; };
+    const auto complete = [&](const Tallies& tallies) {
+        return tallies.done.contains(seed) && tallies.done.at(seed).size() >= whole.photons;
+    };
     if (std::ranges::all_of(merged.tallies, complete)) {
         return "";
     }
     std::string gaps;
     for (std::uint32_t shard = 1; shard <= whole.shards; ++shard) {
-        gaps += whole.present.contains(shard) ? "" : concat("; shard ", shard, "/", whole.shards, " is missing");
+        gaps +=
+            whole.present.contains(shard) ? "" : concat("; shard ", shard, "/", whole.shards, " is missing");
     }
     for (const std::string& file : whole.unfinished) {
         gaps += concat("; ", file, " is unfinished (`mcsim resume` finishes it)");
     }
-    return gaps.empty() && whole.shards > 1 ? "; the shards were cut in different ways, and some photons are missing" : gaps;
+    return gaps.empty() && whole.shards > 1
+               ? "; the shards were cut in different ways, and some photons are missing"
+               : gaps;
 }
 
 }  // namespace
@@ -91,7 +98,8 @@ Run merge_runs(const std::vector<std::filesystem::path>& files, bool allow_gaps)
     for (const std::filesystem::path& file : std::span(files).subspan(1)) {
         Run run = open_run(file);
         if (tally_fingerprint(run.scene) != fingerprint) {
-            throw InputError(concat(file.string(), " and ", files[0].string(), " come from different scenes, or record ",
+            throw InputError(concat(file.string(), " and ", files[0].string(),
+                                    " come from different scenes, or record ",
                                     "different things; compare their `mcsim -f FILE --dumpjson`"));
         }
         const Piece piece{file, run.tallies[0].done};
@@ -108,7 +116,8 @@ Run merge_runs(const std::vector<std::filesystem::path>& files, bool allow_gaps)
         gaps += describe_gaps(merged, seed, whole);
     }
     if (!gaps.empty() && !allow_gaps) {
-        throw InputError(concat("the run is not whole", gaps, ". Add what is missing, or merge the rest with --partial"));
+        throw InputError(
+            concat("the run is not whole", gaps, ". Add what is missing, or merge the rest with --partial"));
     }
     if (!gaps.empty()) {
         merged.warnings.push_back("the run is not whole" + gaps);
@@ -130,7 +139,8 @@ void extend_run(Run& run, std::uint64_t photons) {
         pooled = tallies.photons() - own.size();
         const std::uint64_t least = pooled + (own.empty() ? 0 : own.ranges().back().end);
         if (photons < least) {
-            throw InputError(concat("-n ", photons, ": the file has already reached photon ", least, "; -n is the new total"));
+            throw InputError(concat("-n ", photons, ": the file has already reached photon ", least,
+                                    "; -n is the new total"));
         }
     }
     run.scene.photons = photons - pooled;

@@ -21,7 +21,8 @@ namespace {
 /// A finished file keeps its state by default up to this size, before compression.
 constexpr std::size_t cheap_state_bytes = 80'000'000;
 
-constexpr std::array ending_names{"photons", "error", "records", "time", "interrupt", "checkpoint", "missing shards"};
+constexpr std::array ending_names{"photons",   "error",      "records",       "time",
+                                  "interrupt", "checkpoint", "missing shards"};
 
 std::string state_prefix(std::size_t wavelength) {
     return concat("state/", wavelength, "/");
@@ -36,7 +37,8 @@ Json plan_json(const Run& run) {
             {"with_quantity", plan.with_quantity},
             {"keep_state", plan.keep_state ? Json(*plan.keep_state) : Json()},
             {"checkpoint_seconds", plan.checkpoint_seconds},
-            {"looks", plan.until_error.empty() && !run.scene.recording.stop_when_full ? Json::array() : Json(run.looks)}};
+            {"looks", plan.until_error.empty() && !run.scene.recording.stop_when_full ? Json::array()
+                                                                                      : Json(run.looks)}};
 }
 
 Plan plan_of(const Json& summary) {
@@ -68,11 +70,15 @@ Json goal_json(const Run& run, std::vector<std::string>& warnings) {
     }
     const bool reached = known && worst <= goal.target();
     if (!reached && !run.is_unfinished()) {
-        warnings.push_back(concat("the error of ", goal.subject(), " did not reach ", run.plan.until_error, " within ",
-                                  run.scene.photons, " photons: ", known ? concat("it is ", fixed(100 * worst, 2), "%") : "too few arrived to tell",
-                                  "; raise -n"));
+        warnings.push_back(concat(
+            "the error of ", goal.subject(), " did not reach ", run.plan.until_error, " within ",
+            run.scene.photons, " photons: ",
+            known ? concat("it is ", fixed(100 * worst, 2), "%") : "too few arrived to tell", "; raise -n"));
     }
-    return {{"target", goal.target()}, {"of", goal.subject()}, {"error", known ? Json(worst) : Json()}, {"reached", reached}};
+    return {{"target", goal.target()},
+            {"of", goal.subject()},
+            {"error", known ? Json(worst) : Json()},
+            {"reached", reached}};
 }
 
 void add_device_warnings(const Run& run, std::vector<std::string>& warnings) {
@@ -87,8 +93,10 @@ void add_device_warnings(const Run& run, std::vector<std::string>& warnings) {
         for (const std::string& kind : run.arithmetic) {
             kinds += concat(kinds.empty() ? "" : "; ", kind);
         }
-        warnings.push_back(concat("the photons ran with unlike arithmetic (", kinds, "), so the result is right within its ",
-                                  "errors, but its bits will differ from another run's. --math portable gives the same bits on every device"));
+        warnings.push_back(concat("the photons ran with unlike arithmetic (", kinds,
+                                  "), so the result is right within its ",
+                                  "errors, but its bits will differ from another run's. --math portable "
+                                  "gives the same bits on every device"));
     }
 }
 
@@ -216,7 +224,8 @@ Scene stored_scene(const std::filesystem::path& file, const Result& result) {
 Run open_run(const std::filesystem::path& file) {
     const Result stored = read_hdf5(file, [](const std::string& path) { return path.starts_with("state/"); });
     if (stored.arrays.empty()) {
-        throw InputError(concat(file.string(), ": this finished run did not keep its integer tallies, so it cannot be ",
+        throw InputError(concat(file.string(),
+                                ": this finished run did not keep its integer tallies, so it cannot be ",
                                 "extended or merged; run it with --keep-state"));
     }
     const Scene scene = stored_scene(file, stored);
@@ -228,8 +237,10 @@ Run open_run(const std::filesystem::path& file) {
         if (const Json& looks = stored.summary.at("plan").at("looks"); looks.size() == run.looks.size()) {
             looks.get_to(run.looks);
         }
-        const auto* ending = std::ranges::find(ending_names, stored.summary.at("stopped_by").get<std::string>());
-        run.ending = ending == ending_names.end() ? Ending::checkpoint : static_cast<Ending>(ending - ending_names.begin());
+        const auto* ending =
+            std::ranges::find(ending_names, stored.summary.at("stopped_by").get<std::string>());
+        run.ending = ending == ending_names.end() ? Ending::checkpoint
+                                                  : static_cast<Ending>(ending - ending_names.begin());
         stored.summary.at("arithmetic").get_to(run.arithmetic);
         return run;
     } catch (const InputError& error) {

@@ -14,13 +14,16 @@ namespace {
 /// The dense arrays of the result must fit, or the run would fail only at its end.
 void require_host_memory(const Scene& scene) {
     const TallyLayout layout(scene.at_wavelength(0));
-    const double volumes = layout.quantities > 0 ? (layout.batches > 1 ? 2 : 1) + layout.moment_count * layout.receivers : 0;
+    const double volumes =
+        layout.quantities > 0 ? (layout.batches > 1 ? 2 : 1) + layout.moment_count * layout.receivers : 0;
     const double bytes = volumes * static_cast<double>(scene.volume_values()) * sizeof(float);
     if (bytes > static_cast<double>(usable_memory())) {
-        throw InputError(concat("too little memory: the result needs ", byte_size(bytes), ", and this machine has ",
-                                byte_size(static_cast<double>(usable_memory())), "; use fewer gates or voxels, or -S 0"));
+        throw InputError(concat("too little memory: the result needs ", byte_size(bytes),
+                                ", and this machine has ", byte_size(static_cast<double>(usable_memory())),
+                                "; use fewer gates or voxels, or -S 0"));
     }
-    if (layout.counters() * counter_batches > UINT32_MAX || std::max(layout.volume_sheets(), layout.sensitivity_sheets()) > INT32_MAX) {
+    if (layout.counters() * counter_batches > UINT32_MAX ||
+        std::max(layout.volume_sheets(), layout.sensitivity_sheets()) > INT32_MAX) {
         throw InputError("too many sources, detectors, media and gates at once; run fewer sources at a time");
     }
 }
@@ -41,10 +44,12 @@ public:
             // Each wavelength gets an equal part of the time that is left.
             const double now = clock_seconds();
             const double left = start_ + control_.time_limit - now;
-            deadline_ = control_.time_limit > 0 ? now + left / static_cast<double>(count - wavelength) : INFINITY;
+            deadline_ =
+                control_.time_limit > 0 ? now + left / static_cast<double>(count - wavelength) : INFINITY;
             ending = std::max(ending, drive_wavelength(wavelength));
         }
-        return interrupted_ && ending < Ending::interrupt && run_.photons_done() < total() ? Ending::interrupt : ending;
+        return interrupted_ && ending < Ending::interrupt && run_.photons_done() < total() ? Ending::interrupt
+                                                                                           : ending;
     }
 
 private:
@@ -97,7 +102,8 @@ private:
         if (fills && tallies.records.photons.size() >= recording.max_records && photons > 0) {
             return Ending::records;
         }
-        const auto error = goal_ ? goal_->measure(run_.scene.at_wavelength(wavelength), tallies) : std::nullopt;
+        const auto error =
+            goal_ ? goal_->measure(run_.scene.at_wavelength(wavelength), tallies) : std::nullopt;
         if (goal_ && goal_->is_met(error)) {
             return Ending::error;
         }
@@ -109,8 +115,10 @@ private:
         const RunRecord record = runner_.record();
         for (const DeviceRecord& device : record.devices) {
             if (device.photons > 0) {
-                run_.arithmetic.insert(concat("transport version ", transport_version, ", ",
-                                              device.portable ? "portable" : concat("fast on ", device.name, ", driver ", device.driver)));
+                run_.arithmetic.insert(
+                    concat("transport version ", transport_version, ", ",
+                           device.portable ? "portable"
+                                           : concat("fast on ", device.name, ", driver ", device.driver)));
             }
         }
     }
@@ -134,19 +142,25 @@ void check_replay(const Run& run) {
     const Tallies& tallies = run.tallies[0];
     const auto detected = static_cast<std::uint64_t>(tallies.counters.total(kernel::COUNT_DETECTED) >> 56);
     if (run.scene.replay && run.scene.detects() && detected != tallies.photons()) {
-        throw RunError(concat(tallies.photons() - detected, " of the ", tallies.photons(), " replayed photons were not detected ",
-                              "again; replay on the kind of device that made the seeds, with its --math and time window"));
+        throw RunError(concat(
+            tallies.photons() - detected, " of the ", tallies.photons(),
+            " replayed photons were not detected ",
+            "again; replay on the kind of device that made the seeds, with its --math and time window"));
     }
 }
 
 }  // namespace
 
-Run::Run(Scene of, Plan planned) : scene(std::move(of)), plan(std::move(planned)), looks(scene.wavelengths()), started(clock_seconds()) {
+Run::Run(Scene of, Plan planned)
+    : scene(std::move(of)), plan(std::move(planned)), looks(scene.wavelengths()), started(clock_seconds()) {
     if (plan.shards > 1 && scene.seed_from_clock) {
-        throw InputError("--shard needs one seed for all shards, but this input takes its seed from the clock; give one with -E");
+        throw InputError(
+            "--shard needs one seed for all shards, but this input takes its seed from the clock; give one "
+            "with -E");
     }
     if (plan.shards > 1 && !plan.until_error.empty()) {
-        throw InputError("--until-error cannot be used with --shard, since no shard sees the whole run; give -n");
+        throw InputError(
+            "--until-error cannot be used with --shard, since no shard sees the whole run; give -n");
     }
     if (!plan.until_error.empty()) {
         plan.error_of = ErrorGoal(scene, plan.until_error, plan.error_of).subject();
@@ -160,7 +174,9 @@ Run::Run(Scene of, Plan planned) : scene(std::move(of)), plan(std::move(planned)
 }
 
 RangeSet Run::wanted() const {
-    const auto boundary = [&](std::uint32_t shard) { return static_cast<std::uint64_t>(Sum{scene.photons} * shard / plan.shards); };
+    const auto boundary = [&](std::uint32_t shard) {
+        return static_cast<std::uint64_t>(Sum{scene.photons} * shard / plan.shards);
+    };
     return RangeSet({boundary(plan.shard - 1), boundary(plan.shard)});
 }
 

@@ -17,8 +17,8 @@ struct Plan {
     std::uint32_t shards = 1;
     std::string until_error, error_of;  ///< as ErrorGoal takes them
     bool portable = false;
-    bool with_quantity = false;      ///< the HDF5 file also gets the scene's output type
-    std::optional<bool> keep_state;  ///< in a finished file; by default where that is cheap
+    bool with_quantity = false;       ///< the HDF5 file also gets the scene's output type
+    std::optional<bool> keep_state;   ///< in a finished file; by default where that is cheap
     double checkpoint_seconds = 300;  ///< 0: never
 };
 

@@ -17,7 +17,8 @@ struct Trial {
     bool interrupted = false;
 };
 
-Trial run_trial(const Scene& scene, const Devices& devices, const EngineOptions& options, const Control& control) {
+Trial run_trial(const Scene& scene, const Devices& devices, const EngineOptions& options,
+                const Control& control) {
     Run run(scene, {.portable = options.portable});
     Engine engine(devices, options);
     advance(run, engine, control);
@@ -46,7 +47,8 @@ std::string verdict_of(const Trial& best, const Trial& all, double photons, doub
     const std::size_t count = all.record.devices.size();
     const int number = best.record.devices[0].number;
     if (count == 1) {
-        return "Only one device is chosen, so there is nothing to compare. Choose several with -G 11, or try --split-cpu 2.";
+        return "Only one device is chosen, so there is nothing to compare. Choose several with -G 11, or try "
+               "--split-cpu 2.";
     }
     if (all.record.took_turns()) {
         return "The devices took turns instead of working at the same time. Try --contexts per-device.";
@@ -58,35 +60,42 @@ std::string verdict_of(const Trial& best, const Trial& all, double photons, doub
         return concat("At this size ", count, " devices are no faster than device ", number, " alone. ",
                       short_job          ? "The job is too short to share: try more photons."
                       : efficiency > 0.9 ? "The others are too slow beside it to matter."
-                                         : "They slow each other down, as when they share cores or memory with each other or another program.");
+                                         : "They slow each other down, as when they share cores or memory "
+                                           "with each other or another program.");
     }
-    const double added = (all.total_seconds - all.record.transport_seconds) - (best.total_seconds - best.record.transport_seconds);
+    const double added = (all.total_seconds - all.record.transport_seconds) -
+                         (best.total_seconds - best.record.transport_seconds);
     const double pays_from = std::max(added, 0.001) / saved * photons;
-    return concat(count, " devices are ", fixed(speedup, 2), " times as fast as device ", number, " alone, and pay from about ",
-                  std::setprecision(1), std::scientific, pays_from, " photons.",
-                  efficiency > 0.85 ? ""
-                  : short_job       ? " The job is short: more photons will raise the efficiency."
-                                    : " Each is slower beside the others, as when they share cores, memory or a power limit.");
+    return concat(
+        count, " devices are ", fixed(speedup, 2), " times as fast as device ", number,
+        " alone, and pay from about ", std::setprecision(1), std::scientific, pays_from, " photons.",
+        efficiency > 0.85 ? ""
+        : short_job
+            ? " The job is short: more photons will raise the efficiency."
+            : " Each is slower beside the others, as when they share cores, memory or a power limit.");
 }
 
 }  // namespace
 
-Scaling measure_scaling(const Scene& scene, const Devices& devices, const EngineOptions& options, const Control& control) {
+Scaling measure_scaling(const Scene& scene, const Devices& devices, const EngineOptions& options,
+                        const Control& control) {
     Scene brief = scene;
     brief.photons = std::min<std::uint64_t>(scene.photons, 1000 * devices.size());
     run_trial(brief, devices, {std::vector<double>(devices.size(), 1), options.portable}, control);
 
     std::vector<Trial> trials;
     for (std::size_t i = 0; i < devices.size() + (devices.size() > 1 ? 1 : 0); ++i) {
-        trials.push_back(i < devices.size() ? run_trial(scene, {devices[i]}, {.portable = options.portable}, control)
-                                            : run_trial(scene, devices, options, control));
+        trials.push_back(i < devices.size()
+                             ? run_trial(scene, {devices[i]}, {.portable = options.portable}, control)
+                             : run_trial(scene, devices, options, control));
         if (trials.back().interrupted) {
             return {};
         }
     }
     const auto singles = std::span(trials).first(devices.size());
     const Trial& all = trials.back();
-    const Trial& best = *std::ranges::min_element(singles, {}, [](const Trial& trial) { return trial.record.transport_seconds; });
+    const Trial& best = *std::ranges::min_element(
+        singles, {}, [](const Trial& trial) { return trial.record.transport_seconds; });
     double summed_rates = 0;
     for (const Trial& single : singles) {
         summed_rates += 1 / single.record.transport_seconds;
@@ -102,7 +111,8 @@ Scaling measure_scaling(const Scene& scene, const Devices& devices, const Engine
              {"seed", scene.seed},
              {"speedup", best.record.transport_seconds / all.record.transport_seconds},
              {"efficiency", efficiency},
-             {"identical", std::ranges::all_of(trials, [&](const Trial& trial) { return trial.hash == all.hash; })},
+             {"identical",
+              std::ranges::all_of(trials, [&](const Trial& trial) { return trial.hash == all.hash; })},
              {"verdict", verdict_of(best, all, photons, efficiency)},
              {"runs", rows}},
             all.record};
@@ -130,11 +140,15 @@ std::string describe_scaling(const Json& summary) {
             numbers += concat(i > 0 ? "+" : "", row["devices"][i]);
             shares += concat(i > 0 ? " " : "", fixed(100 * row["shares"][i].get<double>(), 1), "%");
         }
-        line({numbers, fixed(row["transport_seconds"], 3), fixed(row["total_seconds"], 3), fixed(row["photons_per_ms"], 1),
-              fixed(row["speedup"], 2), row["tally_hash"], shares});
+        line({numbers, fixed(row["transport_seconds"], 3), fixed(row["total_seconds"], 3),
+              fixed(row["photons_per_ms"], 1), fixed(row["speedup"], 2), row["tally_hash"], shares});
     }
-    text << "\nefficiency: " << fixed(100 * summary["efficiency"].get<double>(), 1) << "% of the sum of the single rates\n"
-         << "results: " << (summary["identical"] == true ? "identical" : "not identical; unlike devices need --math portable for that") << "\n"
+    text << "\nefficiency: " << fixed(100 * summary["efficiency"].get<double>(), 1)
+         << "% of the sum of the single rates\n"
+         << "results: "
+         << (summary["identical"] == true ? "identical"
+                                          : "not identical; unlike devices need --math portable for that")
+         << "\n"
          << summary["verdict"].get<std::string>() << "\n";
     return text.str();
 }

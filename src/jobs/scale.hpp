@@ -13,7 +13,8 @@ struct Scaling {
 };
 
 /// The summary is described in docs/devices.md. It is null if `control` interrupted the runs.
-Scaling measure_scaling(const Scene& scene, const Devices& devices, const EngineOptions& options, const Control& control);
+Scaling measure_scaling(const Scene& scene, const Devices& devices, const EngineOptions& options,
+                        const Control& control);
 
 /// The table and the verdict.
 std::string describe_scaling(const Json& summary);
