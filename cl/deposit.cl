@@ -24,16 +24,7 @@ FUNCTION void deposit(Run* run, const Photon* p, uint quantity, float value, boo
         } else if (!small) {
             add(run->volume, cell, value, dither_of(p->random));
         } else {
-#if X_RED64
-            atom_add((GLOBAL ulong*)run->volume.words + cell, (ulong)fma(value, 0x1p28F, dither_of(p->random)));
-#elif X_NO_CARRY
-            begin_addition(run->volume, cell, value, false, dither_of(p->random));
-#elif X_EAGER
-            carry(run->volume, begin_addition(run->volume, cell, value, false, dither_of(p->random)), false);
-#else
-            carry(run->volume, run->deposit, false);
-            run->deposit = begin_addition(run->volume, cell, value, false, dither_of(p->random));
-#endif
+add_units(run->volume, small_addition(run->volume, cell, value, dither_of(p->random)), false);
         }
     }
 }

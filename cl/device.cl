@@ -7,6 +7,13 @@
 #define RARE_FUNCTION static __attribute__((noinline))
 #define GLOBAL __global
 
+// A CPU runs one work-item a group. Saying so spares PoCL a second compilation.
+#if LOCKSTEP
+#define TRANSPORT_GROUP
+#else
+#define TRANSPORT_GROUP __attribute__((reqd_work_group_size(1, 1, 1)))
+#endif
+
 // The hardware's approximations. NVIDIA's are asked for by name, since its compiler otherwise wraps each in
 // code for subnormal numbers.
 #if NVIDIA
@@ -26,7 +33,7 @@ APPROXIMATION(hardware_logarithm2, "lg2.approx.ftz.f32", native_log2)
 
 // NVIDIA's warps fall apart around atomics, and stay apart unless they are told to regroup.
 FUNCTION void regroup(void) {
-#if NVIDIA && !X_NO_REGROUP
+#if NVIDIA
     asm volatile("bar.warp.sync -1;");
 #endif
 }

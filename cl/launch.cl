@@ -107,6 +107,6 @@ FUNCTION void launch_photon(Run* run, Photon* p) {
     }
     count_entered(run, p);
     begin_story(run, p);
-    p->flight = fmax(exponential2(&p->random), 1e-9F) * p->optics.free_path;
+    p->flight = fmax(exponential2(random_bits(&p->random)), 1e-9F) * p->optics.free_path;
     look_ahead(p);
 }

@@ -17,9 +17,15 @@ FUNCTION Random random_stream(ulong mixed_seed, ulong number) {
 
 FUNCTION uint random_bits(Random* random) {
     const uint bits = random->value ^ random->carry;
+    #if NVIDIA
+    // The same step, without the moves that its compiler spends on a 64-bit sum.
+    asm("{ .reg .u32 low; mad.lo.cc.u32 low, %0, 4294883355, %1; madc.hi.u32 %1, %0, 4294883355, 0; mov.u32 %0, low; }"
+        : "+r"(random->value), "+r"(random->carry));
+#else
     const ulong next = (ulong)random->value * 4294883355U + random->carry;
     random->value = (uint)next;
     random->carry = (uint)(next >> 32);
+#endif
     return bits;
 }
 
@@ -34,8 +40,17 @@ FUNCTION float uniform(Random* random) {
 }
 
 // In (-1, 1).
+FUNCTION float signed_fraction_of_bits(uint bits) {
+    return (float)(int)bits * 0x1.fffffep-32F;
+}
+
 FUNCTION float uniform_signed(Random* random) {
-    return (float)(int)random_bits(random) * 0x1.fffffep-32F;
+    return signed_fraction_of_bits(random_bits(random));
+}
+
+// Two draws give three numbers: a float uses the top 24 bits of each, and this the low 8 of both.
+FUNCTION uint spare_bits(uint first, uint second) {
+    return (first << 24) + (second << 16);
 }
 
 FUNCTION uint uniform_below(Random* random, uint count) {
@@ -43,18 +58,18 @@ FUNCTION uint uniform_below(Random* random, uint count) {
 }
 
 // -log2 of a uniform number: exponential with mean 1 / ln 2, up to 33.
-FUNCTION float exponential2(Random* random) {
-    return fabs(quick_logarithm2(fma((float)random_bits(random), 0x1p-32F, 0x1p-33F)));
+FUNCTION float exponential2(uint bits) {
+    return fabs(quick_logarithm2(fma((float)bits, 0x1p-32F, 0x1p-33F)));
 }
 
 // sqrt(-2 ln u): the radius of a pair of standard normal numbers.
 FUNCTION float normal_radius(Random* random) {
-    return root(exponential2(random) * (2 * LN2));
+    return root(exponential2(random_bits(random)) * (2 * LN2));
 }
 
 // A draw from evenly spaced nodes of an inverse distribution function, linear between them.
-FUNCTION float interpolated(Random* random, const GLOBAL float* nodes, uint count) {
-    const ulong place = (ulong)random_bits(random) * (count - 1);
+FUNCTION float interpolated(uint bits, const GLOBAL float* nodes, uint count) {
+    const ulong place = (ulong)bits * (count - 1);
     const uint node = (uint)(place >> 32);
     const float next = nodes[count > 1 ? node + 1 : node];
     return fma(fraction_of_bits((uint)place), next - nodes[node], nodes[node]);

@@ -17,7 +17,7 @@ typedef struct {
     GLOBAL Point* points;
 
     uint budget;
-    Addition deposit;  // the last one made
+    
     // The rest is for the later passes.
     uint row;  // in `numbers`
     float launch_weight;

@@ -59,12 +59,7 @@ FUNCTION bool serve(Run* run, Photon* p, bool tickets_left) {
 // On a GPU neighbouring work-items share instructions, so all take the same kind of step at once, and those
 // that need another kind sit it out.
 FUNCTION void walk(Run* run, Photon* p) {
-#if X_FIXED_S
-    _Pragma("nounroll") for (uint round = run->launch.rounds; round > 0; --round) {
-        _Pragma("unroll") for (uint step = 0; step < X_FIXED_S; ++step) if (p->state == WILL_SCATTER) scatter(run, p);
-        _Pragma("unroll") for (uint step = 0; step < X_FIXED_C; ++step) { if (p->state == WILL_CROSS) cross_face(run, p); regroup(); }
-    }
-#elif LOCKSTEP
+#if LOCKSTEP
     uint rounds = run->launch.rounds;
     do {
         uint steps = run->launch.scatter_steps;
@@ -109,17 +104,17 @@ FUNCTION void transport(Run* run, Photon* p) {
             atomic_inc(&run->status->states[p->state]);
         }
     }
-    carry(run->volume, run->deposit, false);
+    
 }
 
 // Every kernel takes the same arguments; a buffer that the scene does not need is null.
 #define TRANSPORT_KERNEL(name, which_pass)                                                                    \
-    __kernel void name(const SceneParams scene, const LaunchParams launch, const GLOBAL CODE* restrict grid,  \
+    __kernel TRANSPORT_GROUP void name(const SceneParams scene, const LaunchParams launch, const GLOBAL CODE* restrict grid,  \
                        const GLOBAL Optics* restrict media, const GLOBAL Optics* restrict voxel_optics,       \
                        const GLOBAL uint* restrict voxel_mix, const GLOBAL SourceParams* restrict sources,    \
                        const GLOBAL DetectorParams* restrict detectors, const GLOBAL float* restrict tables,  \
                        const GLOBAL ulong* restrict replay, GLOBAL Status* status, GLOBAL Photon* suspended,  \
-                       GLOBAL uint* volume, GLOBAL uint* counters, GLOBAL uint* sensitivity,                  \
+                       GLOBAL Word* volume, GLOBAL Word* counters, GLOBAL Word* sensitivity,                  \
                        GLOBAL ulong* numbers, GLOBAL Hit* hits, GLOBAL Visit* visits,                         \
                        GLOBAL uint* point_offsets, GLOBAL Point* points) {                                    \
         Run run = {which_pass,                                                                                \

@@ -12,7 +12,7 @@ FUNCTION int axis_of(Crossing crossing) {
 
 // Rounding may leave a photon a hair beyond a face; the absolute value keeps its distance from going negative.
 FUNCTION float distance_to_face(float offset, float direction) {
-    return fabs(signed_as(0.5F, direction) - offset) * reciprocal(fabs(direction) + 1e-30F);
+    return fabs(copysign(0.5F, direction) - offset) * reciprocal(fabs(direction) + 1e-30F);
 }
 
 FUNCTION Crossing next_crossing(Vector offset, Vector direction) {
@@ -27,9 +27,9 @@ FUNCTION Crossing next_crossing(Vector offset, Vector direction) {
 // The offset after the crossing, from the centre of the voxel entered.
 FUNCTION Vector offset_beyond(Vector offset, Vector direction, Crossing crossing) {
     const Vector moved = along(offset, crossing.distance, direction);
-    return vector(crossing.on_x && !crossing.on_z ? -signed_as(0.5F, direction.x) : moved.x,
-                  crossing.on_x || crossing.on_z ? moved.y : -signed_as(0.5F, direction.y),
-                  crossing.on_z ? -signed_as(0.5F, direction.z) : moved.z);
+    return vector(crossing.on_x && !crossing.on_z ? -copysign(0.5F, direction.x) : moved.x,
+                  crossing.on_x || crossing.on_z ? moved.y : -copysign(0.5F, direction.y),
+                  crossing.on_z ? -copysign(0.5F, direction.z) : moved.z);
 }
 
 // `x`, `y` or `z`, by the axis crossed, with the sign of the direction along it.

@@ -26,17 +26,19 @@ FUNCTION void scatter(Run* run, Photon* p) {
         return;
     }
     trace_point(run, p);
+    const uint angle_bits = random_bits(&p->random);
+    const uint flight_bits = random_bits(&p->random);
     const bool tabulated = PHASE_TABLE && !(ISOTROPIC_LATER && p->scatterings == scene->isotropic_after);
     const Angle polar =
-        angle_of_cosine(tabulated ? interpolated(&p->random, run->world.tables + scene->phase_table, scene->phases)
-                                  : henyey_greenstein(p->optics.g, uniform_signed(&p->random)));
-    const uint azimuth = random_bits(&p->random);
+        angle_of_cosine(tabulated ? interpolated(angle_bits, run->world.tables + scene->phase_table, scene->phases)
+                                  : henyey_greenstein(p->optics.g, signed_fraction_of_bits(angle_bits)));
+    const uint azimuth = spare_bits(angle_bits, flight_bits);
     p->direction = FLAT ? turned_in_plane(p->direction, polar, azimuth, scene->flat_axis)
                         : turned(p->direction, polar, quick_angle_of_bits(azimuth));
     if (ISOTROPIC_LATER && p->scatterings < scene->isotropic_after && ++p->scatterings == scene->isotropic_after) {
         p->optics = reduced(p->optics);
     }
-    p->flight = exponential2(&p->random) * p->optics.free_path;
+    p->flight = exponential2(flight_bits) * p->optics.free_path;
     run->in_voxel.scatterings += 1;
     run->in_voxel.momentum += 1.0F - polar.cosine;
     look_ahead(p);
@@ -134,11 +136,7 @@ FUNCTION void cross_face(Run* run, Photon* p) {
     p->step = signed_step(p->direction, crossing, 1, scene->stride_y, scene->stride_z);
     // Read early: the deposit's arithmetic covers the wait. While the photon is clear of other media, the
     // last code less one is as good.
-#if X_NO_CLEARANCE
-    p->code = run->world.grid[(uint)(p->index + p->step)];
-#else
-    p->code = p->code >= scene->first_interior ? p->code - 1 : run->world.grid[(uint)(p->index + p->step)];
-#endif
+p->code = p->code >= scene->first_interior ? p->code - 1 : run->world.grid[(uint)(p->index + p->step)];
     p->path += crossing.distance;
     p->offset = offset_beyond(p->offset, p->direction, crossing);
     p->flight = fabs(p->flight - crossing.distance);

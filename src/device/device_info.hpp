@@ -17,6 +17,7 @@ struct DeviceInfo {
     std::uint32_t warp = 0;         ///< 0 if the driver does not say
     bool exact_division = false;  ///< it can round division and roots correctly
 
+    bool long_atomics = false;
     bool takes_ptx = false;  ///< NVIDIA's compiler, from Volta on
 
     bool is_cpu() const { return type == "CPU"; }

@@ -53,6 +53,7 @@ DeviceInfo describe(const cl::Device& device) {
         .largest_buffer = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
         .compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
         .exact_division = (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0};
+    info.long_atomics = extensions.find("cl_khr_int64_base_atomics") != std::string::npos;
     info.takes_ptx = extensions.find("cl_nv_compiler_options") != std::string::npos &&
                      optional_info<cl_uint>(device, capability_major_nv) >= 7;
     info.warp = info.is_cpu() ? 1 : gpu_warp(device, extensions);

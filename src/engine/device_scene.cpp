@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <fstream>
 
 #include "base/clock.hpp"
 #include "base/errors.hpp"
@@ -23,10 +24,11 @@ const cl::Program& program_for(Device& device, const KernelScene& scene, const M
         device.release_buffers();
     }
     const bool exact = uses_portable_math(info, portable);
-    return device.program(kernel_source,
+    static const std::string other = environment("X_SRC").empty() ? kernel_source : concat(std::ifstream(environment("X_SRC")).rdbuf());
+    return device.program(other.c_str(),
                           concat("-cl-std=CL1.2 -w ", info.takes_ptx ? concat("-DNVIDIA=1 -cl-nv-maxrregcount=", environment("X_REGS").empty() ? "64" : environment("X_REGS"), " ") : "-DNVIDIA=0 -cl-denorms-are-zero ", exact ? "-cl-fp32-correctly-rounded-divide-sqrt " : "",
                                  "-DNATIVE_MATH=", exact ? 0 : 1, " -DLOCKSTEP=", info.is_cpu() && environment("X_LOCK").empty() ? 0 : 1,
-                                 " -DWIDE_INDEX=", plan.wide_index ? 1 : 0, " ", scene.feature_options(), " ", environment("X_OPT")));
+                                 " -DLONG_WORDS=", plan.long_words ? 1 : 0, " -DWIDE_INDEX=", plan.wide_index ? 1 : 0, " ", scene.feature_options(), " ", environment("X_OPT")));
 }
 
 }  // namespace
@@ -37,9 +39,9 @@ DeviceScene::DeviceScene(Device& on, std::shared_ptr<const KernelScene> kernel_s
       plan(*scene, device.info()),
       lockstep(!device.info().is_cpu()),
       program_(program_for(device, *scene, plan, portable)),
-      volume(device, program_, "volume", plan.volume_sheets * scene->layout.grid.cells, plan.slots, plan.staging_bytes),
-      counters(device, program_, "counters", scene->layout.counters(), counter_batches, plan.staging_bytes),
-      sensitivity(device, program_, "sensitivity", plan.sensitivity_sheets * scene->layout.grid.cells, 1, plan.staging_bytes),
+      volume(device, program_, "volume", plan.volume_sheets * scene->layout.grid.cells, plan.slots, plan),
+      counters(device, program_, "counters", scene->layout.counters(), counter_batches, plan),
+      sensitivity(device, program_, "sensitivity", plan.sensitivity_sheets * scene->layout.grid.cells, 1, plan),
       hits(device.buffer("hits", plan.hit_rows * sizeof(kernel::Hit))),
       visits(device.buffer("visits", plan.hit_rows * scene->layout.path_columns * sizeof(kernel::Visit))),
       status_(device.buffer("status", sizeof(kernel::Status))),
@@ -137,6 +139,12 @@ Launch DeviceScene::launch(Pass pass, kernel::LaunchParams params, std::uint32_t
     auto* status = reinterpret_cast<kernel::Status*>(statuses_.data()) + launches_++ % status_slots;
     kernel.setArg(1, params);
     queue.enqueueFillBuffer(status_, cl_uint{0}, 0, offsetof(kernel::Status, hits));
+    if (unwatched_seconds_ > 1) {
+        for (DeviceTally* tally : {&volume, &counters, &sensitivity}) {
+            tally->watch(status_);
+        }
+        unwatched_seconds_ = 0;
+    }
     Launch launched{.params = params, .kernel = {.enqueued = clock_seconds()}, .status = status};
     queue.enqueueNDRangeKernel(kernel, cl::NullRange, (items + group_size - 1) / group_size * group_size, group_size,
                                nullptr, &launched.kernel.event);
@@ -150,6 +158,7 @@ double DeviceScene::await(const Launch& launch, const char* name, std::uint64_t 
     sleep_until_complete(launch.status_read);
     const auto [start, end] = device.interval_of(launch.kernel);
     activities.push_back({Activity::Kind::kernel, name, start, end, photons});
+    unwatched_seconds_ += end - start;
     return end - start;
 }
 

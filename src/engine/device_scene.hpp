@@ -70,6 +70,7 @@ private:
     cl::Buffer status_, suspended_;
     std::span<std::byte> statuses_;
     std::size_t launches_ = 0;
+    double unwatched_seconds_ = 0;
 };
 
 /// Whether a device computes with correctly rounded operations alone. CPUs have no faster way.

@@ -6,20 +6,19 @@
 #include "base/clock.hpp"
 #include "base/parallel.hpp"
 #include "base/system.hpp"
-#include "engine/memory_plan.hpp"
 
 namespace mcsim {
 
 DeviceTally::DeviceTally(Device& device, const cl::Program& program, const std::string& role, std::size_t cells,
-                         std::uint32_t slots, std::size_t staging_bytes)
+                         std::uint32_t slots, const MemoryPlan& plan)
     : device_(device),
       cells_(cells),
-      slots_(slots),
-      words_(device.buffer(role, cells * slots * bytes_per_cell)),
+      bytes_(cells * slots * (plan.long_words ? bytes_per_long_cell : bytes_per_cell)),
+      words_(device.buffer(role, bytes_)),
       lit_(device.buffer(role + " lit", cells / tile_cells)),
-      listed_(device.buffer("listed tiles", staging_bytes / (tile_cells * sizeof(Sum)) * sizeof(std::uint32_t))),
-      packed_(device.buffer("packed tiles", staging_bytes / 2)),
-      staging_(device.pinned("staging", staging_bytes)),
+      listed_(device.buffer("listed tiles", plan.staging_bytes / (tile_cells * sizeof(Sum)) * sizeof(std::uint32_t))),
+      packed_(device.buffer("packed tiles", plan.staging_bytes / 2)),
+      staging_(device.pinned("staging", plan.staging_bytes)),
       mark_(program, "mark_tiles"),
       pack_(program, "pack_tiles") {
     mark_.setArg(0, words_);
@@ -31,11 +30,22 @@ DeviceTally::DeviceTally(Device& device, const cl::Program& program, const std::
     pack_.setArg(2, slots);
     pack_.setArg(4, listed_);
     pack_.setArg(5, packed_);
+    if (plan.long_words && cells > 0) {
+        watch_ = cl::Kernel(program, "watch_words");
+        watch_.setArg(0, words_);
+    }
     clear();
 }
 
+void DeviceTally::watch(const cl::Buffer& status) {
+    if (watch_() != nullptr) {
+        watch_.setArg(1, status);
+        device_.queue().enqueueNDRangeKernel(watch_, cl::NullRange, bytes_ / sizeof(cl_ulong), tile_cells);
+    }
+}
+
 void DeviceTally::clear() {
-    device_.clear(words_, cells_ * slots_ * bytes_per_cell);
+    device_.clear(words_, bytes_);
 }
 
 void DeviceTally::warm_up() {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "device/device.hpp"
+#include "engine/memory_plan.hpp"
 #include "model/run_record.hpp"
 #include "model/tile_sums.hpp"
 
@@ -14,13 +15,16 @@ class DeviceTally {
 public:
     /// `cells` in each of `slots` copies; with none, the tally is absent. It starts at zero.
     DeviceTally(Device& device, const cl::Program& program, const std::string& role, std::size_t cells,
-                std::uint32_t slots, std::size_t staging_bytes);
+                std::uint32_t slots, const MemoryPlan& plan);
 
     const cl::Buffer& words() const { return words_; }
     void clear();
 
     /// Adds the tally to the cells of `sums` from `first_cell` on, and leaves it zero.
     void drain(TileSums& sums, std::size_t first_cell, std::vector<Activity>& activities);
+
+    /// Enqueues a look for 64-bit words near overflow, which sets Status::nearly_full.
+    void watch(const cl::Buffer& status);
 
     /// Runs its kernels once, since some drivers compile only then.
     void warm_up();
@@ -31,10 +35,10 @@ private:
 
     Device& device_;
     std::size_t cells_;
-    std::uint32_t slots_;
+    std::size_t bytes_;
     cl::Buffer words_, lit_, listed_, packed_;
     std::span<std::byte> staging_;
-    cl::Kernel mark_, pack_;
+    cl::Kernel mark_, pack_, watch_;
 };
 
 }  // namespace mcsim

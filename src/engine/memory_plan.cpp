@@ -77,6 +77,13 @@ MemoryPlan::MemoryPlan(const KernelScene& scene, const DeviceInfo& device)
     passes = std::max(passes_for(layout.volume_sheets(), volume_sheets),
                       passes_for(layout.sensitivity_sheets(), sensitivity_sheets));
     total_bytes = fixed + volume_bytes + sensitivity_sheets * sheet_bytes;
+    // Long words are faster unless the light spreads over more of them than the cache holds. Photons that mostly
+    // scatter stay near their source.
+    const bool compact = layout.grid.cells * layout.channels * sizeof(std::uint64_t) <= 16 * megabyte || scene.scattering_share > 0.6;
+    const std::size_t longest = std::max({volume_bytes, sensitivity_sheets * sheet_bytes, counter_bytes}) / 2 * 3;
+    long_words = device.long_atomics && !device.is_cpu() && compact && passes == 1 && total_bytes * 2 <= usable && longest <= device.largest_buffer;
+    if (!environment("X_LONG").empty()) long_words = environment("X_LONG") == "1";
+    total_bytes += long_words ? (volume_bytes + sensitivity_sheets * sheet_bytes + counter_bytes) / 2 : 0;
     wide_index = std::max({volume_bytes, sensitivity_sheets * sheet_bytes, counter_bytes}) / 4 > UINT32_MAX;
 }
 

@@ -7,8 +7,9 @@
 
 namespace mcsim {
 
-/// Four 32-bit words (cl/tally.cl).
+/// Four 32-bit words, or three of 64 bits (cl/words.cl).
 inline constexpr std::size_t bytes_per_cell = 16;
+inline constexpr std::size_t bytes_per_long_cell = 24;
 
 /// How a scene uses one device's memory.
 struct MemoryPlan {
@@ -28,6 +29,7 @@ struct MemoryPlan {
     std::size_t hit_rows = 0;   ///< of those, how many are run at once
     std::size_t staging_bytes = 0;
     std::size_t total_bytes = 0;
+    bool long_words = false;
     bool wide_index = false;  ///< a tally has more than 2^32 words
 };
 

@@ -1,6 +1,7 @@
 #include "engine/worker.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/clock.hpp"
 #include "base/system.hpp"
@@ -16,20 +17,29 @@ Worker::Worker(Device& device, std::shared_ptr<const KernelScene> scene, bool po
 Scheduler::Profile Worker::profile() const {
     // Rough speeds at which a device scans its tallies and the host takes them.
     const double bytes_per_second = device_.lockstep ? 2e10 : 2e9;
-    return {.first_range = device_.work_items * (device_.lockstep ? 4 : 64),
+    return {.first_range = device_.work_items * (device_.lockstep ? 8 : 128),
             .rate = rate_,
+            // Each change of the hot group empties the cache, so a range gives each group a launch or so.
+            .range_seconds = launch_seconds * std::min(device_.plan.slots >> device_.plan.group_shift, 8U),
             .merge_seconds = static_cast<double>(device_.plan.total_bytes) / bytes_per_second};
+}
+
+Worker::Work Worker::Work::split_after(std::uint32_t tickets) {
+    Work rest = *this;
+    unreported = unreported * tickets / (params.tickets - params.cursor);
+    rest.unreported -= unreported;
+    params.tickets = rest.params.cursor = params.cursor + tickets;
+    return rest;
 }
 
 Worker::Work Worker::tickets_for(Range range) const {
     const std::uint32_t slots = device_.plan.slots;
-    // Larger tickets spare the counter that hands them out, but lengthen the wait for the last photons.
-    const double wanted = device_.lockstep ? (rate_ > 0 ? rate_ / 1e8 : 2) : 32;
-    const double even = static_cast<double>(range.size()) / static_cast<double>(device_.work_items) / (device_.lockstep ? 2 : 16);
+    // A core gains from staying in one slot. On a GPU, large tickets only lengthen the wait for the last photons.
+    const std::uint64_t chunk = device_.lockstep ? 1 : range.size() / (32 * device_.work_items);
     kernel::LaunchParams params{.base = range.first / slots * slots};
     params.first = range.first - params.base;
     params.end = range.end - params.base;
-    params.chunk = static_cast<cl_uint>(std::clamp(std::min(wanted, even), 1.0, 32.0));
+    params.chunk = std::clamp<std::uint64_t>(chunk, 1, 256);
     if (!environment("X_CHUNK").empty()) params.chunk = std::stoi(environment("X_CHUNK"));
     params.blocks = (params.end + params.chunk * slots - 1) / (params.chunk * slots);
     params.tickets = params.blocks * slots;
@@ -38,14 +48,22 @@ Worker::Work Worker::tickets_for(Range range) const {
 }
 
 std::optional<Worker::Work> Worker::next_work(const Feed& feed) {
+    if (const std::optional<Range> range = backlog_.empty() ? feed.take() : std::nullopt) {
+        ranges_.push_back(*range);
+        backlog_.push_back(tickets_for(*range));
+    }
     if (!backlog_.empty()) {
-        const Work work = backlog_.front();
+        Work work = backlog_.front();
         backlog_.pop_front();
+        const double launches = rate_ > 0 ? std::round(static_cast<double>(work.unreported) / (rate_ * launch_seconds)) : 1;
+        const auto tickets = static_cast<std::uint32_t>((work.params.tickets - work.params.cursor) / std::max(launches, 1.0));
+        if (launches > 1 && tickets > 0) {
+            backlog_.push_front(work.split_after(tickets));
+        }
         return work;
     }
-    if (const std::optional<Range> range = feed.take()) {
-        ranges_.push_back(*range);
-        return tickets_for(*range);
+    if (rate_ == 0 && !flights_.empty()) {
+        return std::nullopt;  // more comes once the device is measured
     }
     const bool photons_live = flights_.empty() ? status_.suspended > 0 : flights_.back().launch.params.finish == 0;
     return photons_live ? std::optional(Work{.params = {.finish = 1}}) : std::nullopt;
@@ -54,19 +72,17 @@ std::optional<Worker::Work> Worker::next_work(const Feed& feed) {
 void Worker::land(const Feed& feed) {
     const Flight flight = flights_.front();
     flights_.pop_front();
-    kernel::LaunchParams params = flight.launch.params;
+    const kernel::LaunchParams& params = flight.launch.params;
     const double seconds = device_.await(flight.launch, params.finish != 0 ? "last photons" : "photons", flight.unreported);
     status_ = *flight.launch.status;
-    const std::uint32_t claimed = std::min(status_.cursor, params.tickets - params.cursor);
-    const bool cut_short = params.cursor + claimed < params.tickets;
+    const bool cut_short = status_.cursor < params.tickets - params.cursor;
     const bool out_of_budget = (cut_short || (params.finish != 0 && status_.suspended > 0)) && status_.hits <= params.hit_limit;
     schedule_.learn(params, status_, seconds, out_of_budget);
-    const std::uint64_t started = cut_short ? flight.unreported * claimed / (params.tickets - params.cursor) : flight.unreported;
-    device_.activities.back().amount = started;
+    Work done{params, flight.unreported};
     if (cut_short) {
-        params.cursor += claimed;
-        backlog_.push_back({params, flight.unreported - started});
+        backlog_.push_front(done.split_after(status_.cursor));
     }
+    const std::uint64_t started = device_.activities.back().amount = done.unreported;
     unreported_seconds_ += params.finish != 0 ? 0 : seconds;
     if (started > 0) {
         rate_ = static_cast<double>(started) / std::max(unreported_seconds_, 1e-6);

@@ -42,6 +42,9 @@ private:
     struct Work {
         kernel::LaunchParams params{};
         std::uint64_t unreported = 0;
+
+        /// Keeps the first `tickets`, and gives the rest.
+        Work split_after(std::uint32_t tickets);
     };
     struct Flight {
         Launch launch;

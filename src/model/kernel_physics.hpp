@@ -11,12 +11,13 @@
 #define FUNCTION inline
 #define GLOBAL
 #define NATIVE_MATH 0
+#define NVIDIA 0
 #define AIMED true
 #define FLAT true
 
 namespace mcsim::kernel {
 
-using std::fabs, std::floor, std::fma, std::fmax, std::fmin, std::sqrt;
+using std::copysign, std::fabs, std::floor, std::fma, std::fmax, std::fmin, std::sqrt;
 
 inline uint as_uint(float value) {
     return std::bit_cast<uint>(value);
