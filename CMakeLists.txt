@@ -32,6 +32,8 @@ set(MCSIM_LAYERS base model input device engine analysis output jobs cluster cli
 foreach(layer IN LISTS MCSIM_LAYERS)
   add_subdirectory(src/${layer})
 endforeach()
+add_subdirectory(src/python)
+include(cmake/Packaging.cmake)
 
 if(MCSIM_TESTS)
   enable_testing()

@@ -1,0 +1,86 @@
+function varargout = mcsimlab(cfg, ~)
+%MCSIMLAB Run mcsim on the cfg struct of MCX's mcxlab.
+%   [fluence, detphoton, vol, seeds, trajectory] = MCSIMLAB(cfg) runs one simulation for each element of
+%   cfg. Seeds and trajectories are recorded only if those outputs are taken.
+%
+%   fluence     data [x, y, z, gate, ...], dref (with cfg.issaveref), stat, and mcsim's own summary
+%   detphoton   detid, srcid, nscat, ppath, mom, p, v and w0, as cfg.savedetflag chooses, with a row for each
+%               photon; prop, unitinmm, and the whole table as data
+%   vol         data: the labels, with bit 31 set on the surface under the detectors
+%   seeds       data: give it as cfg.seed to replay those photons
+%   trajectory  pos, id and data
+%
+%   MCSIMLAB('gpuinfo') and MCSIMLAB('version') give the program's own text.
+%
+%   The program is the one that the environment variable MCSIM names, or else mcsim on the PATH.
+%
+%   Example:
+%     cfg = struct('nphoton', 1e6, 'vol', ones(60, 60, 60, 'uint8'), 'srcpos', [30 30 1], 'srcdir', [0 0 1], ...
+%                  'prop', [0 0 1 1; 0.005 1 0.01 1.37], 'tstart', 0, 'tend', 5e-9, 'tstep', 5e-9);
+%     fluence = mcsimlab(cfg);
+%     imagesc(log10(squeeze(fluence.data(:, 30, :))));
+
+if isequal(cfg, 'gpuinfo')
+    varargout = {run_program({'--listgpu'})};
+elseif isequal(cfg, 'version')
+    varargout = {strtrim(run_program({'--version'}))};
+elseif isstruct(cfg) && ~isempty(cfg)
+    outputs = cell(numel(cfg), max(nargout, 1));
+    for i = 1:numel(cfg)
+        outputs(i, :) = simulate(checked_cfg(cfg(i)), size(outputs, 2));
+    end
+    varargout = cell(1, size(outputs, 2));
+    for k = 1:numel(varargout)
+        varargout{k} = join_structs(outputs(:, k));
+    end
+else
+    error('mcsim:input', 'mcsimlab takes a cfg struct, ''gpuinfo'' or ''version''');
+end
+end
+
+function outputs = simulate(cfg, count)
+folder = tempname();
+mkdir(folder);
+cleanup = onCleanup(@() remove_folder(folder));
+stem = fullfile(folder, 'run');
+cfg.issaveseed = count >= 4;
+cfg.debuglevel = [regexprep(upper(char(field_or(cfg, 'debuglevel', ''))), '[MP]', ''), repmat('M', 1, count >= 5)];
+flags = write_input(cfg, stem);
+if count >= 3
+    flags = [flags, {'--dumpmask', '2', '--zip', 'base64'}];
+end
+run_program([flags, {'--root', folder, '-s', 'run', '-F', 'tx3', '--checkpoint', '0', '--summary', [stem, '_summary.json']}]);
+
+summary = jsondecode(fileread([stem, '_summary.json']));
+for i = 1:numel(summary.warnings)
+    warning('mcsim:run', '%s', strrep(summary.warnings{i}, [stem, '.json'], 'cfg'));
+end
+outputs = {read_fluence([stem, '.tx3'], cfg, summary), [], [], [], []};
+[outputs{2}, outputs{4}] = read_detected([stem, '.mch'], cfg);
+if count >= 3
+    outputs{3} = read_mask([stem, '_vol.jnii']);
+end
+if count >= 5
+    outputs{5} = read_trajectories([stem, '.mct']);
+end
+outputs = outputs(1:count);
+end
+
+function joined = join_structs(items)
+% The runs need not have the same fields.
+joined = struct();
+for i = 1:numel(items)
+    for name = fieldnames(items{i})'
+        joined(i).(name{1}) = items{i}.(name{1});
+    end
+end
+end
+
+function remove_folder(folder)
+for entry = dir(folder)'
+    if ~entry.isdir
+        delete(fullfile(folder, entry.name));
+    end
+end
+rmdir(folder);
+end

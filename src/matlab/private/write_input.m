@@ -1,0 +1,79 @@
+function flags = write_input(cfg, stem)
+%WRITE_INPUT Write cfg as the JSON file STEM.json, and give the flags that run it.
+places = cfg_places();
+places = places(isfield(cfg, places(:, 1)), :);
+members = [places(:, 2), cellfun(@(name) json_value(cfg.(name)), places(:, 1), 'UniformOutput', false)
+           volume_members(cfg.vol)
+           converted_members(cfg)]';
+text = sprintf('"%s": %s,\n', members{:});
+write_text([stem, '.json'], ['{', text(1:end - 2), '}']);
+
+flags = {'-f', [stem, '.json'], '--no-errors', '--repeat', sprintf('%d', field_or(cfg, 'respin', 1))};
+if isfield(cfg, 'shapes')
+    write_text([stem, '_shapes.json'], cfg.shapes);
+    flags = [flags, {'--shapes', [stem, '_shapes.json']}];
+end
+if isfield(cfg, 'gpuid') && isnumeric(cfg.gpuid)
+    % As a mask, since the program reads 10 and 11 as masks.
+    flags = [flags, {'--gpu', sprintf('%d', ismember(1:max([cfg.gpuid, 1]), cfg.gpuid))}];
+elseif isfield(cfg, 'gpuid')
+    flags = [flags, {'--gpu', char(cfg.gpuid)}];
+end
+if isfield(cfg, 'workload')
+    shares = sprintf('%g,', cfg.workload);
+    flags = [flags, {'--workload', shares(1:end - 1)}];
+end
+end
+
+function members = converted_members(cfg)
+seed = field_or(cfg, 'seed', 1648335518);
+if isscalar(seed)
+    members = {'Session.RNGSeed', json_value(seed)};
+else
+    members = {'Session.Replay', jdata(seed, fliplr(size(seed)), 'row')};
+end
+if isfield(cfg, 'detpos')
+    members(end + 1, :) = {'Optode.Detector', json_value(num2cell(cfg.detpos, 2))};
+end
+if isfield(cfg, 'srcpattern')
+    members(end + 1, :) = {'Optode.Source.Pattern', jdata(single(cfg.srcpattern), size(cfg.srcpattern), 'column')};
+end
+if isfield(cfg, 'omega')
+    members(end + 1, :) = {'Optode.Source.Frequency', json_value(cfg.omega / (2 * pi))};
+end
+% Here 'flux' is the fluence rate, which is the default. In the JSON form it is the fluence.
+if ~strcmpi(field_or(cfg, 'outputtype', 'flux'), 'flux')
+    members(end + 1, :) = {'Session.OutputType', json_value(cfg.outputtype)};
+end
+end
+
+function members = volume_members(volume)
+members = cell(0, 2);
+if islogical(volume)
+    volume = uint8(volume);
+end
+if ndims(volume) == 4
+    formats = {'float 1', 'mua_float'; 'float 2', 'muamus_float'; 'float 3', 'labelplus'; 'float 4', 'asgn_float'
+               'int8 4', 'asgn_byte'; 'int8 8', 'svmc'; 'int16 2', 'muamus_short'; 'int16 3', 'mixlabel'};
+    kind = regexprep(class(volume), {'^u', 'single|double'}, {'', 'float'});
+    row = strcmp(formats(:, 1), sprintf('%s %d', kind, size(volume, 1)));
+    if ~any(row)
+        error('mcsim:input', 'cfg.vol: a 4-D volume has its components first: 1 to 4 of single, 4 of int8, or 2 or 3 of int16');
+    end
+    members = {'Domain.MediaFormat', json_value(formats{row, 2})};
+    volume = permute(volume, [2, 3, 4, 1]);
+end
+members(end + 1, :) = {'Shapes', jdata(volume, size(volume), 'column')};
+end
+
+function text = jdata(values, extents, order)
+bytes = typecast(values(:)', 'uint8');
+text = sprintf(['{"_ArrayType_": "%s", "_ArraySize_": %s, "_ArrayOrder_": "%s", "_ArrayZipType_": "base64", ', ...
+                '"_ArrayZipData_": "%s"}'], class(values), json_value(extents), order, matlab.net.base64encode(bytes));
+end
+
+function write_text(file, text)
+handle = fopen(file, 'w');
+cleanup = onCleanup(@() fclose(handle));
+fwrite(handle, text);
+end

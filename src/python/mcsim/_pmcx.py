@@ -1,0 +1,126 @@
+"""pmcx's `run` and `mcxlab`."""
+
+import json
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._cfg import Cfg, check_keys, execution_of, request_of
+from ._detected import COLUMN_LETTERS, detphoton
+from ._devices import gpuinfo
+from ._job import advance, input_warnings, warn
+from ._lifetime import library_call
+
+_VOLUMES = ("flux", "flux_error", "dref")
+
+
+def version() -> str:
+    """Give the version of mcsim."""
+    return _core.version
+
+
+def _in_pmcx_shape(volume: NDArray[np.float32]) -> NDArray[np.float32]:
+    """View [pattern, x, y, z, gate, detector, source, part] with the axes that pmcx joins or leaves out."""
+    patterns, nx, ny, nz, gates, detectors, sources, parts = volume.shape
+    later = (detectors, sources * parts) if sources * parts > 1 else (detectors,) if detectors > 1 else ()
+    return volume.reshape((patterns * nx, ny, nz, gates, *later), order="F")
+
+
+def _error_of(flux: NDArray[np.float32], arrays: dict[str, _core.Array]) -> NDArray[np.float32]:
+    """Give the standard error of a quantity that is proportional to the fluence in each voxel."""
+    fluence, error = (np.asarray(arrays[path]).T for path in ("fluence", "fluence_error"))
+    relative = np.divide(error, fluence, out=np.zeros_like(error), where=fluence != 0)
+    if len(flux) > 1:
+        relative = np.moveaxis(relative, -1, 0)
+    return np.asfortranarray(np.abs(flux * relative.reshape(flux.shape, order="F")))
+
+
+def _stat_of(summary: dict[str, Any], output: _core.McxOutput) -> dict[str, Any]:
+    entered = float(summary["entered_weight"])
+    return {
+        "runtime": round(summary["seconds"]["transport"] * 1000),
+        "nphoton": summary["photons"],
+        "energytot": entered,
+        "energyabs": entered * summary["absorbed_of_entered"],
+        "normalizer": output.normalizer,
+        "unitinmm": output.voxel_mm,
+        "workload": [float(device["photons"]) for device in summary["devices"]],
+    }
+
+
+def _collect(job: _core.Job, output: _core.McxOutput, cfg: Cfg) -> dict[str, Any]:
+    held = job.result(with_arrays=bool(cfg.get("issaveerror")))
+    summary = json.loads(held.summary())
+    result: dict[str, Any] = {name: np.asarray(array).T for name, array in output.arrays().items()}
+    if "fluence_error" in (arrays := held.arrays()):
+        result["flux_error"] = _error_of(result["flux"], arrays)
+    result |= {name: _in_pmcx_shape(result[name]) for name in _VOLUMES if name in result}
+    if cfg.get("dumpmask"):
+        result["vol"] = np.asfortranarray(job.mask())
+    further = {key: summary[key] for key in ("energy", "energy_error", "detectors")}
+    return {**result, "stat": _stat_of(summary, output), **further, "summary": summary}
+
+
+def _run(cfg: Cfg) -> tuple[dict[str, Any], _core.McxOutput]:
+    warn(check_keys(cfg), depth=2)
+    with library_call():
+        job = _core.Job(request_of(cfg))
+        early = input_warnings(job)
+        warn(early, depth=2)
+        advance(job, execution_of(cfg))
+        output = job.mcx_output()
+        result = _collect(job, output, cfg)
+    warn(result["summary"]["warnings"][len(early) :], depth=2)
+    return result, output
+
+
+def run(cfg: Cfg | None = None, /, **keys: Any) -> dict[str, Any]:
+    """Run a simulation that is given in pmcx's keys, as a dict, as keywords or as both.
+
+    Returns:
+        pmcx's keys, with arrays in Fortran order: `flux` [x, y, z, gate], `stat`, and where they were asked
+        for `dref`, `detp` [column, photon], `seeds`, `traj` and `vol`. Further keys are `energy`,
+        `energy_error`, `detectors` and `summary`, and with `issaveerror=1` the standard error `flux_error`.
+
+    Raises:
+        ValueError: for bad input, a misspelt key included.
+        RuntimeError: for a failure while running.
+    """
+    return _run({**(cfg or {}), **keys})[0]
+
+
+def _split_trajectories(table: NDArray[np.float32]) -> dict[str, NDArray[Any]]:
+    table = table[:, np.argsort(table[0].view(np.uint32), kind="stable")]
+    numbers = table[0].view(np.uint32).copy()
+    table[0] = numbers
+    return {"pos": table[1:4].T, "id": numbers, "data": table}
+
+
+def mcxlab(cfg: Cfg | str, _backend: str = "opencl", /) -> Any:
+    """Run as `run` does, and arrange the result as MATLAB's mcxlab does.
+
+    `detp` becomes a dict of named fields (see `detphoton`) with `prop`, `unitinmm` and the table as `data`.
+    `traj` becomes a dict of `pos`, `id` and `data`. Shared patterns move to the last axis of the volumes.
+    In place of `cfg`, "gpuinfo" and "version" call those functions.
+    """
+    if isinstance(cfg, str):
+        if cfg not in ("gpuinfo", "version"):
+            raise ValueError(f"mcxlab takes a cfg, 'gpuinfo' or 'version', but was given {cfg!r}")
+        return gpuinfo() if cfg == "gpuinfo" else version()
+    result, output = _run(cfg)
+    patterns = (
+        np.asarray(output.arrays()["flux"]).shape[-1] if "flux" in result else int(cfg.get("srcnum", 1))
+    )
+    for name in (name for name in _VOLUMES if name in result and patterns > 1):
+        apart = result[name].reshape((patterns, -1, *result[name].shape[1:]), order="F")
+        result[name] = np.moveaxis(apart, 0, -1)
+    if "detp" in result:
+        letters = "".join(letter for bit, letter in enumerate(COLUMN_LETTERS) if output.columns >> bit & 1)
+        fields = detphoton(result["detp"], output.media, letters, srcnum=patterns)
+        known = {"prop": np.array(cfg["prop"], float), "unitinmm": output.voxel_mm, "data": result["detp"]}
+        result["detp"] = fields | known
+    if "traj" in result:
+        result["traj"] = _split_trajectories(result["traj"])
+    return result

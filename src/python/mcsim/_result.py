@@ -1,0 +1,96 @@
+"""What a run gives, laid out as its HDF5 file is."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._lifetime import library_call
+
+
+class Result(Mapping[str, NDArray[Any]]):
+    """The arrays of a run by their paths in its file, as in `result["detectors/signal"]`.
+
+    Attributes:
+        summary: what `--summary` writes: photons, energy, detectors, devices, seconds and warnings.
+        attributes: those of the file's root.
+        units: each array's unit, by its path.
+        axes: the names of each array's axes, by its path. Most names are also the path of a scale.
+    """
+
+    def __init__(self, held: _core.HeldResult) -> None:
+        """Use `simulate` or `load` to make one."""
+        self._held = held
+        arrays = held.arrays()
+        self._arrays = {path: np.asarray(array) for path, array in arrays.items()}
+        self.summary: dict[str, Any] = json.loads(held.summary())
+        self.attributes: dict[str, Any] = json.loads(held.attributes())
+        self.units: dict[str, str] = {path: array.units for path, array in arrays.items()}
+        self.axes: dict[str, tuple[str, ...]] = {path: tuple(array.axes) for path, array in arrays.items()}
+
+    def __getitem__(self, path: str) -> NDArray[Any]:
+        try:
+            return self._arrays[path.lstrip("/")]
+        except KeyError:
+            raise KeyError(f"this result has no {path}; it has {', '.join(self)}") from None
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._arrays)
+
+    def __len__(self) -> int:
+        return len(self._arrays)
+
+    def __repr__(self) -> str:
+        summary = self.summary
+        return (
+            f"<mcsim.Result {summary['name']!r}: {summary['photons']} photons, "
+            f"{summary['energy']['absorbed']:.2%} absorbed, {summary['detected']} detected>"
+        )
+
+    @property
+    def fluence(self) -> NDArray[np.float32]:
+        """The fluence in 1/mm^2, as `[..., time, z, y, x]`; its `.T` is indexed as the input's volume is."""
+        return self["fluence"]
+
+    @property
+    def fluence_error(self) -> NDArray[np.float32]:
+        """The standard error of `fluence`."""
+        return self["fluence_error"]
+
+    @property
+    def energy(self) -> dict[str, Any]:
+        """The shares of the light: absorbed, escaped, specular, missed, expired and roulette add up to 1."""
+        return dict(self.summary["energy"])
+
+    @property
+    def detectors(self) -> list[dict[str, Any]]:
+        """Each detector's signal, mean path and other totals, with their errors."""
+        return list(self.summary["detectors"])
+
+    @property
+    def detected(self) -> dict[str, NDArray[Any]]:
+        """The detected photons, with an array for each field: detector, weight, time, path and so on."""
+        prefix = "detected/"
+        return {path.removeprefix(prefix): array for path, array in self.items() if path.startswith(prefix)}
+
+    @cached_property
+    def input(self) -> dict[str, Any]:
+        """The resolved input, volume and seed included; `simulate` gives the same result from it."""
+        with library_call():
+            return dict(json.loads(self._held.input()))
+
+    def save(self, file: str | os.PathLike[str]) -> None:
+        """Write the HDF5 file. It lacks the tallies that `mcsim resume` and `mcsim merge` need."""
+        with library_call():
+            self._held.save(os.fspath(file))
+
+
+def load(file: str | os.PathLike[str]) -> Result:
+    """Read a result file. One that is missing, damaged or foreign raises ValueError."""
+    with library_call():
+        return Result(_core.HeldResult.read(os.fspath(file)))
