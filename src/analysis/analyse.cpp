@@ -4,6 +4,7 @@
 #include <set>
 
 #include "analysis/detectors.hpp"
+#include "analysis/doses.hpp"
 #include "analysis/energy.hpp"
 #include "analysis/photon_tables.hpp"
 #include "analysis/sensitivities.hpp"
@@ -15,67 +16,6 @@
 
 namespace mcsim {
 namespace {
-
-Json energy_json(const EnergyBalance& energy, double Estimate::*part) {
-    Json faces;
-    for (const std::size_t face : {0, 3, 1, 4, 2, 5}) {
-        faces[face_names[face]] = energy.faces[face].*part;
-    }
-    return {{"specular", energy.specular.*part},
-            {"missed", energy.missed.*part},
-            {"absorbed", energy.absorbed.*part},
-            {"escaped", energy.escaped.*part},
-            {"expired", energy.expired.*part},
-            {"roulette", energy.roulette.*part},
-            {"faces", faces},
-            {"reflected", energy.reflected.*part},
-            {"transmitted", energy.transmitted.*part}};
-}
-
-Json media_json(const Reading& reading, const std::vector<Estimate>& shares) {
-    const Light& light = reading.scene.light;
-    Json media = Json::array();
-    for (std::size_t i = 0; i < shares.size(); ++i) {
-        Json medium{
-            {"label", i + 1}, {"name", reading.scene.media[i + 1].name}, {"absorbed", shares[i].value}};
-        if (reading.layout.batches > 1) {
-            medium["absorbed_error"] = shares[i].error;
-        }
-        if (light.power_mw + light.pulse_energy_mj > 0) {
-            medium[light.power_mw > 0 ? "absorbed_mw" : "absorbed_mj"] =
-                shares[i].value * (light.power_mw + light.pulse_energy_mj);
-        }
-        media.push_back(std::move(medium));
-    }
-    return media;
-}
-
-Json signal_json(const Reading& reading, const Signal& signal) {
-    const Scene& scene = reading.scene;
-    const bool is_detector = signal.receiver < scene.detectors.size();
-    Json entry{{"detector", receiver_number(scene, signal.receiver)},
-               {"name", is_detector ? scene.detectors[signal.receiver].name : "detecting faces"},
-               {"signal", signal.weight.value},
-               {"signal_error", signal.weight.error},
-               {"mean_path", signal.mean_path.value},
-               {"mean_path_error", signal.mean_path.error},
-               {"mean_time", signal.mean_time},
-               {"photons", signal.photons},
-               {"effective_photons", signal.effective_photons},
-               {"partial_paths", signal.partial_paths}};
-    if (scene.channels() > 1) {
-        entry[channel_name(scene)] = signal.channel + 1;
-    }
-    // A distance needs one source.
-    const std::vector<Source> sources = scene.active_sources();
-    if (is_detector && (sources.size() == 1 || scene.channels() > 1)) {
-        const BeamAxis beam = sources.size() == 1 ? reading.beam : beam_axis(scene, sources[signal.channel]);
-        const double distance = norm(scene.detectors[signal.receiver].position - beam.entry) * scene.voxel_mm;
-        entry["distance"] = distance;
-        entry["dpf"] = distance > 0 ? signal.mean_path.value / distance : 0;
-    }
-    return entry;
-}
 
 void check_balance(const Reading& reading, const EnergyBalance& energy, std::set<std::string>& warnings) {
     const double sum = energy.specular.value + energy.missed.value + energy.absorbed.value +
@@ -223,40 +163,6 @@ Result analyse(const Scene& scene, std::span<const Tallies> tallies,
     }
     result.summary["warnings"] = warnings;
     return result;
-}
-
-Json summarise_devices(const RunRecord& record, double origin) {
-    constexpr std::size_t most_intervals = 2000;
-    Json devices = Json::array();
-    for (const DeviceRecord& device : record.devices) {
-        std::vector<std::array<double, 2>> timeline;
-        const double joined_gap = record.transport_seconds / most_intervals;
-        for (const Activity& activity : device.activities) {
-            if (activity.kind != Activity::Kind::kernel) {
-                continue;
-            }
-            if (timeline.empty() || activity.start - origin - timeline.back()[1] > joined_gap) {
-                timeline.push_back({activity.start - origin, 0});
-            }
-            timeline.back()[1] = activity.end - origin;
-        }
-        devices.push_back({{"number", device.number},
-                           {"name", device.name},
-                           {"type", device.type},
-                           {"platform", device.platform},
-                           {"driver", device.driver},
-                           {"photons", device.photons},
-                           {"busy_seconds", device.busy_seconds()},
-                           {"passes", device.passes},
-                           {"timeline", timeline}});
-        if (!device.failure.empty()) {
-            devices.back()["failure"] = device.failure;
-        }
-        if (!device.host.empty()) {
-            devices.back().update({{"rank", device.rank}, {"host", device.host}});
-        }
-    }
-    return devices;
 }
 
 }  // namespace mcsim

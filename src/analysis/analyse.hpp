@@ -3,8 +3,8 @@
 
 #include <span>
 
+#include "analysis/summary.hpp"
 #include "model/result.hpp"
-#include "model/run_record.hpp"
 #include "model/tallies.hpp"
 
 namespace mcsim {
@@ -19,8 +19,5 @@ enum class Detail {
 /// should know about them is in the summary's "warnings". Throws RunError if the result cannot be right.
 Result analyse(const Scene& scene, std::span<const Tallies> tallies,
                std::span<const TrajectoryPoint> trajectories, Detail detail);
-
-/// The summary's "devices". Times count from `origin` on clock_seconds.
-Json summarise_devices(const RunRecord& record, double origin);
 
 }  // namespace mcsim

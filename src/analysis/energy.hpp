@@ -1,8 +1,6 @@
 #pragma once
-// Where the light went, and the doses that it gave.
+// Where the light went.
 
-#include <string>
-#include <utility>
 #include <vector>
 
 #include "analysis/array_builder.hpp"
@@ -23,8 +21,5 @@ struct EnergyBalance {
 
 /// Adds /media/absorbed. Gives what each label from 1 absorbed in the window, as a share of all weight drawn.
 std::vector<Estimate> add_absorbed_by_medium(const Reading& reading, ArrayBuilder& arrays);
-
-/// /dose/..., for light that has a power or a pulse energy.
-void add_doses(const Reading& reading, ArrayBuilder& arrays);
 
 }  // namespace mcsim

@@ -84,36 +84,36 @@ void add_volumes(const Reading& reading, bool with_quantity, ArrayBuilder& array
     const auto inner = any_inner ? arrays.by_channel("escape/inner", "1/mm^2", axes) : std::span<float>();
     const double per_area = 1 / reading.face_area_mm2();
 
-    reading.for_each_layer(std::size_t{layout.channels} * layout.gates,
-                           [&](std::size_t sheet, std::size_t z) {
-                               const std::size_t channel = sheet / layout.gates;
-                               const Denominator entered = reading.entered_volume(channel);
-                               Batches batches{};
-                               reading.visit_layer(sums, sheet, z, [&](std::size_t voxel, std::size_t cell) {
-                                   const Sum total = sums.total(sheet * layout.grid.cells + cell);
-                                   if (total == 0) {
-                                       return;
-                                   }
-                                   const std::size_t place = sheet * volume.voxels() + voxel;
-                                   const double value = to_double(total) / entered.total() * per_area;
-                                   if (volume.labels[voxel] == 0) {
-                                       if (any_inner) {
-                                           inner[place] = stored(value);
-                                       }
-                                       return;
-                                   }
-                                   fluence[place] = stored(value);
-                                   if (!errors.empty()) {
-                                       std::fill_n(batches.begin(), layout.batches, 0);
-                                       accumulate(batches, sums, sheet * layout.grid.cells + cell);
-                                       errors[place] = stored(entered.divide(batches).error * per_area);
-                                   }
-                                   if (!asked.empty()) {
-                                       asked[place] = stored(reading.raw(quantity, sheet, voxel, cell) *
-                                                             reading.unit_of(quantity) / entered.total());
-                                   }
-                               });
-                           });
+    const auto fill_layer = [&](std::size_t sheet, std::size_t z) {
+        const std::size_t channel = sheet / layout.gates;
+        const Denominator entered = reading.entered_volume(channel);
+        Batches batches{};
+        reading.visit_layer(sums, sheet, z, [&](std::size_t voxel, std::size_t cell) {
+            const Sum total = sums.total(sheet * layout.grid.cells + cell);
+            if (total == 0) {
+                return;
+            }
+            const std::size_t place = sheet * volume.voxels() + voxel;
+            const double value = to_double(total) / entered.total() * per_area;
+            if (volume.labels[voxel] == 0) {
+                if (any_inner) {
+                    inner[place] = stored(value);
+                }
+                return;
+            }
+            fluence[place] = stored(value);
+            if (!errors.empty()) {
+                std::fill_n(batches.begin(), layout.batches, 0);
+                accumulate(batches, sums, sheet * layout.grid.cells + cell);
+                errors[place] = stored(entered.divide(batches).error * per_area);
+            }
+            if (!asked.empty()) {
+                asked[place] = stored(reading.raw(quantity, sheet, voxel, cell) * reading.unit_of(quantity) /
+                                      entered.total());
+            }
+        });
+    };
+    reading.for_each_layer(std::size_t{layout.channels} * layout.gates, fill_layer);
 }
 
 void add_escaping_light(const Reading& reading, ArrayBuilder& arrays) {

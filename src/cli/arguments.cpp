@@ -274,6 +274,9 @@ Arguments parse_arguments(const std::vector<std::string>& words) {
     } catch (const CLI::ParseError& error) {
         throw InputError(concat(error.what(), "; see `", name, " --help`"));
     }
+    if (!arguments.plan.error_of.empty() && arguments.plan.until_error.empty()) {
+        throw InputError("--error-of needs --until-error");
+    }
     return arguments;
 }
 

@@ -43,8 +43,9 @@ std::string describe_devices(const Json& summary) {
                        device["passes"] > 1 ? concat(", gates in ", device["passes"], " groups") : "", "\n");
     }
     const Json& devices = summary["devices"];
-    text += concat("simulated ", summary["photons"], " photons (", summary["requested_photons"], ") with ",
-                   devices.size(), " devices, seed ", summary["seed"], "\n");
+    text += concat("simulated ", summary["photons"], " photons (", summary["requested_photons"], ")",
+                   devices.empty() ? "" : concat(" with ", devices.size(), " devices"), ", seed ",
+                   summary["seed"], "\n");
     if (std::ranges::any_of(devices,
                             [&](const Json& device) { return device["name"] != devices[0]["name"]; })) {
         text += summary["same_bits"] == true

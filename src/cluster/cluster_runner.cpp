@@ -41,6 +41,14 @@ std::vector<std::size_t> share_of_devices(std::size_t devices, std::size_t rank,
     return share;
 }
 
+std::vector<double> leg_weights(std::vector<double> rates, bool last) {
+    const double fastest = std::ranges::max(rates);
+    if (fastest == 0 || !last) {
+        std::ranges::replace(rates, 0.0, fastest > 0 ? fastest : 1);
+    }
+    return rates;
+}
+
 ClusterRunner::ClusterRunner(Ranks& ranks, const Devices& devices, bool portable)
     : ranks_(ranks),
       engine_(own_devices(devices, ranks), {.portable = Ranks::broadcast(portable ? "1" : "0") == "1"}),
@@ -69,7 +77,7 @@ Tallies ClusterRunner::run(const RangeSet& photons, const Watcher& watcher) {
         const bool last =
             static_cast<double>(left.size()) < std::max(rate * last_leg_seconds, 1000.0 * ranks_.size);
         Json order{{"run", Json::array()}, {"last", last}};
-        for (const RangeSet& share : left.split(rate > 0 ? rates_ : std::vector<double>(ranks_.size, 1))) {
+        for (const RangeSet& share : left.split(leg_weights(rates_, last))) {
             order["run"].push_back(ranges_json(share));
         }
         Ranks::broadcast(text_of(order));
@@ -81,7 +89,7 @@ Tallies ClusterRunner::run(const RangeSet& photons, const Watcher& watcher) {
         for (std::size_t rank = 0; rank < reports.size(); ++rank) {
             const Json report = Json::parse(reports[rank]);
             left = left.without(ranges_from(report["done"]));
-            rates_[rank] = report["rate"];
+            rates_[rank] = report["rate"] > 0 ? report["rate"].get<double>() : rates_[rank];
         }
         end = clock_seconds();
     }

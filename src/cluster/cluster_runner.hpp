@@ -37,4 +37,8 @@ private:
 /// Indices of the devices that one of a host's ranks takes: every `ranks`-th, or one that it must share.
 std::vector<std::size_t> share_of_devices(std::size_t devices, std::size_t rank, std::size_t ranks);
 
+/// The ranks' shares of a leg. One with no rate yet, since it was still compiling, gets a full share to show
+/// its rate on, unless the leg is the `last`, for which all must wait.
+std::vector<double> leg_weights(std::vector<double> rates, bool last);
+
 }  // namespace mcsim

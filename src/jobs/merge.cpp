@@ -2,7 +2,6 @@
 
 #include <map>
 
-#include "base/clock.hpp"
 #include "base/digest.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
@@ -20,10 +19,18 @@ std::uint64_t tally_fingerprint(Scene scene) {
     return input_fingerprint(std::move(scene));
 }
 
-/// What one file held.
+/// The photons that one file held, by wavelength and seed.
 struct Piece {
+    Piece(std::filesystem::path of, const Run& run) : file(std::move(of)) {
+        for (std::size_t i = 0; i < run.tallies.size(); ++i) {
+            for (const auto& [seed, numbers] : run.tallies[i].done) {
+                done[{i, seed}] = numbers;
+            }
+        }
+    }
+
     std::filesystem::path file;
-    std::map<std::uint32_t, RangeSet> done;
+    std::map<std::pair<std::size_t, std::uint32_t>, RangeSet> done;
 };
 
 /// The run that a seed's shards belong to.
@@ -36,10 +43,10 @@ struct Whole {
 
 void refuse_overlap(const std::vector<Piece>& earlier, const Piece& piece) {
     for (const Piece& other : earlier) {
-        for (const auto& [seed, numbers] : piece.done) {
-            if (other.done.contains(seed) && other.done.at(seed).overlaps(numbers)) {
+        for (const auto& [key, numbers] : piece.done) {
+            if (other.done.contains(key) && other.done.at(key).overlaps(numbers)) {
                 throw InputError(concat(other.file.string(), " and ", piece.file.string(),
-                                        " overlap: both hold some of the same ", "photons of seed ", seed,
+                                        " overlap: both hold some of the same photons of seed ", key.second,
                                         ". Give each shard once, or pool runs with different seeds"));
             }
         }
@@ -92,7 +99,7 @@ std::uint64_t input_fingerprint(Scene scene) {
 Run merge_runs(const std::vector<std::filesystem::path>& files, bool allow_gaps) {
     Run merged = open_run(files.at(0));
     const std::uint64_t fingerprint = tally_fingerprint(merged.scene);
-    std::vector<Piece> pieces{{files[0], merged.tallies[0].done}};
+    std::vector<Piece> pieces{Piece(files[0], merged)};
     std::map<std::uint32_t, Whole> wholes;
     note_shard(wholes, merged, files[0]);
     for (const std::filesystem::path& file : std::span(files).subspan(1)) {
@@ -102,7 +109,7 @@ Run merge_runs(const std::vector<std::filesystem::path>& files, bool allow_gaps)
                                     " come from different scenes, or record ",
                                     "different things; compare their `mcsim -f FILE --dumpjson`"));
         }
-        const Piece piece{file, run.tallies[0].done};
+        const Piece piece(file, run);
         refuse_overlap(pieces, piece);
         pieces.push_back(piece);
         note_shard(wholes, run, file);
@@ -126,6 +133,7 @@ Run merge_runs(const std::vector<std::filesystem::path>& files, bool allow_gaps)
     merged.plan.shard = merged.plan.shards = 1;
     merged.plan.until_error = merged.plan.error_of = "";
     merged.scene.recording.trajectories = false;
+    std::ranges::fill(merged.looks, 0);
     return merged;
 }
 

@@ -5,59 +5,15 @@
 #include "analysis/error_goal.hpp"
 #include "analysis/mcx_view.hpp"
 #include "base/clock.hpp"
-#include "base/errors.hpp"
 #include "base/text.hpp"
 #include "device/device_info.hpp"
 #include "input/dump.hpp"
-#include "input/load.hpp"
-#include "model/tally_state.hpp"
 #include "output/hdf5_file.hpp"
 #include "output/mcx_files.hpp"
 #include "output/picture.hpp"
 
 namespace mcsim {
 namespace {
-
-/// A finished file keeps its state by default up to this size, before compression.
-constexpr std::size_t cheap_state_bytes = 80'000'000;
-
-constexpr std::array ending_names{"photons",   "error",      "records",       "time",
-                                  "interrupt", "checkpoint", "missing shards"};
-
-std::string state_prefix(std::size_t wavelength) {
-    return concat("state/", wavelength, "/");
-}
-
-Json plan_json(const Run& run) {
-    const Plan& plan = run.plan;
-    return {{"shard", plan.shard},
-            {"shards", plan.shards},
-            {"until_error", plan.until_error},
-            {"error_of", plan.error_of},
-            {"with_quantity", plan.with_quantity},
-            {"keep_state", plan.keep_state ? Json(*plan.keep_state) : Json()},
-            {"checkpoint_seconds", plan.checkpoint_seconds},
-            {"looks", plan.until_error.empty() && !run.scene.recording.stop_when_full ? Json::array()
-                                                                                      : Json(run.looks)}};
-}
-
-Plan plan_of(const Json& summary) {
-    const Json& stored = summary.at("plan");
-    Plan plan{.shard = stored.at("shard"),
-              .shards = stored.at("shards"),
-              .until_error = stored.at("until_error"),
-              .error_of = stored.at("error_of"),
-              .portable = summary.at("math") == "portable",
-              .with_quantity = stored.at("with_quantity"),
-              .checkpoint_seconds = stored.at("checkpoint_seconds")};
-    if (!stored.at("keep_state").is_null()) {
-        plan.keep_state = stored.at("keep_state").get<bool>();
-    }
-    if (plan.shard < 1 || plan.shard > plan.shards) {
-        throw InputError("its shard number is out of range, so the file is damaged");
-    }
-    return plan;
-}
 
 Json goal_json(const Run& run, std::vector<std::string>& warnings) {
     const ErrorGoal goal(run.scene, run.plan.until_error, run.plan.error_of);
@@ -93,25 +49,26 @@ void add_device_warnings(const Run& run, std::vector<std::string>& warnings) {
         for (const std::string& kind : run.arithmetic) {
             kinds += concat(kinds.empty() ? "" : "; ", kind);
         }
-        warnings.push_back(concat("the photons ran with unlike arithmetic (", kinds,
-                                  "), so the result is right within its ",
-                                  "errors, but its bits will differ from another run's. --math portable "
-                                  "gives the same bits on every device"));
+        warnings.push_back(
+            concat("the photons ran with unlike arithmetic (", kinds, "), so the result is right within its ",
+                   "errors, but its bits will differ from another run's. Within one transport version, "
+                   "--math portable gives the same bits on every device"));
     }
+}
+
+/// Photons of other seeds were pooled with the run's own.
+std::uint64_t requested_photons(const Run& run) {
+    std::uint64_t photons = run.scene.photons * run.tallies.size() - run.photons_done();
+    for (const Tallies& tallies : run.tallies) {
+        photons += tallies.photons();
+    }
+    return photons;
 }
 
 void note_times(Json& summary, const Run& run, double write_started) {
     const double now = clock_seconds();
     summary["seconds"]["total"] = now - run.started;
     summary["seconds"]["write"] = now - write_started;
-}
-
-bool keeps_state(const Run& run) {
-    std::size_t bytes = 0;
-    for (const Tallies& tallies : run.tallies) {
-        bytes += state_bytes(tallies);
-    }
-    return run.is_partial() || run.plan.keep_state.value_or(bytes <= cheap_state_bytes);
 }
 
 bool writes_mcx_files(const Run& run) {
@@ -141,9 +98,9 @@ Result result_of(const Run& run, Detail detail) {
         visibility[name] = value;
     }
     const RunRecord& record = run.record;
-    summary.update({{"requested_photons", run.scene.photons * run.tallies.size()},
+    summary.update({{"requested_photons", requested_photons(run)},
                     {"partial", run.is_partial()},
-                    {"stopped_by", ending_names.at(static_cast<std::size_t>(run.ending))},
+                    {"stopped_by", ending_name(run.ending)},
                     {"math", run.plan.portable ? "portable" : "fast"},
                     {"arithmetic", run.arithmetic},
                     {"same_bits", run.arithmetic.size() <= 1},
@@ -178,13 +135,7 @@ Saved save_run(const Run& run, const SaveOptions& options) {
     std::future<Arrays> state;
     if (hdf5) {
         input = std::async(std::launch::async, [&] { return scene_to_json(run.scene); });
-        state = std::async(std::launch::async, [&] {
-            Arrays arrays;
-            for (std::size_t i = 0, count = keeps_state(run) ? run.tallies.size() : 0; i < count; ++i) {
-                store_tallies(run.tallies[i], state_prefix(i), arrays);
-            }
-            return arrays;
-        });
+        state = std::async(std::launch::async, [&] { return state_arrays(run); });
     }
     const Detail full = run.plan.with_quantity ? Detail::quantity : Detail::arrays;
     Result result = result_of(run, hdf5 || !options.picture.empty() ? full : Detail::summary);
@@ -212,42 +163,6 @@ Saved save_run(const Run& run, const SaveOptions& options) {
     }
     saved.summary = std::move(result.summary);
     return saved;
-}
-
-Scene stored_scene(const std::filesystem::path& file, const Result& result) {
-    if (!result.input.starts_with('{')) {
-        throw InputError(concat(file.string(), ": /input is not JSON, so the file is damaged"));
-    }
-    return load_scene({.input = result.input, .origin = file.string()}).scene;
-}
-
-Run open_run(const std::filesystem::path& file) {
-    const Result stored = read_hdf5(file, [](const std::string& path) { return path.starts_with("state/"); });
-    if (stored.arrays.empty()) {
-        throw InputError(concat(file.string(),
-                                ": this finished run did not keep its integer tallies, so it cannot be ",
-                                "extended or merged; run it with --keep-state"));
-    }
-    const Scene scene = stored_scene(file, stored);
-    try {
-        Run run(scene, plan_of(stored.summary));
-        for (std::size_t i = 0; i < run.tallies.size(); ++i) {
-            run.tallies[i] = restore_tallies(scene.at_wavelength(i), state_prefix(i), stored.arrays);
-        }
-        if (const Json& looks = stored.summary.at("plan").at("looks"); looks.size() == run.looks.size()) {
-            looks.get_to(run.looks);
-        }
-        const auto* ending =
-            std::ranges::find(ending_names, stored.summary.at("stopped_by").get<std::string>());
-        run.ending = ending == ending_names.end() ? Ending::checkpoint
-                                                  : static_cast<Ending>(ending - ending_names.begin());
-        stored.summary.at("arithmetic").get_to(run.arithmetic);
-        return run;
-    } catch (const InputError& error) {
-        throw InputError(concat(file.string(), ": ", error.what()));
-    } catch (const Json::exception& error) {
-        throw InputError(concat(file.string(), ": /summary is damaged: ", error.what()));
-    }
 }
 
 }  // namespace mcsim

@@ -1,10 +1,11 @@
 #pragma once
-// A Run as a Result and as files, and back.
+// A Run as a Result and as files.
 
 #include <filesystem>
 
 #include "analysis/analyse.hpp"
 #include "jobs/run.hpp"
+#include "jobs/stored_run.hpp"
 
 namespace mcsim {
 
@@ -31,11 +32,5 @@ struct Saved {
 
 /// Writes the run in its scene's format. What is to be resumed or merged is always HDF5.
 Saved save_run(const Run& run, const SaveOptions& options);
-
-/// The scene that a result file holds.
-Scene stored_scene(const std::filesystem::path& file, const Result& result);
-
-/// A run as a file holds it. Throws InputError if the file has no state.
-Run open_run(const std::filesystem::path& file);
 
 }  // namespace mcsim

@@ -40,7 +40,7 @@ public:
     Ending drive() {
         Ending ending = Ending::photons;
         const std::size_t count = run_.tallies.size();
-        for (std::size_t wavelength = 0; wavelength < count && !interrupted_; ++wavelength) {
+        for (std::size_t wavelength = 0; wavelength < count && ending != Ending::interrupt; ++wavelength) {
             // Each wavelength gets an equal part of the time that is left.
             const double now = clock_seconds();
             const double left = start_ + control_.time_limit - now;
@@ -48,8 +48,8 @@ public:
                 control_.time_limit > 0 ? now + left / static_cast<double>(count - wavelength) : INFINITY;
             ending = std::max(ending, drive_wavelength(wavelength));
         }
-        return interrupted_ && ending < Ending::interrupt && run_.photons_done() < total() ? Ending::interrupt
-                                                                                           : ending;
+        note_devices();
+        return ending;
     }
 
 private:
@@ -63,11 +63,13 @@ private:
             if (early || left.empty()) {
                 return early.value_or(Ending::photons);
             }
+            // The runner never calls the watcher in a round that is short, as those of a sweep may all be.
+            report(run_.photons_done());
             if (interrupted_ || (loaded && clock_seconds() >= deadline_)) {
                 return interrupted_ ? Ending::interrupt : Ending::time;
             }
             if (clock_seconds() >= next_checkpoint_) {
-                run_.record = runner_.record();
+                note_devices();
                 control_.checkpoint(run_);
                 next_checkpoint_ = checkpoint_time();
             }
@@ -77,12 +79,15 @@ private:
             const std::uint64_t before = run_.photons_done();
             tallies.add(runner_.run(left.without(RangeSet({run_.looks[wavelength], UINT64_MAX})),
                                     [&](std::uint64_t done) { return watch(before, done); }));
-            note_arithmetic();
         }
     }
 
+    void report(std::uint64_t done) {
+        interrupted_ = interrupted_ || (control_.progress && !control_.progress(done, total()));
+    }
+
     bool watch(std::uint64_t before, std::uint64_t done) {
-        interrupted_ = interrupted_ || (control_.progress && !control_.progress(before + done, total()));
+        report(before + done);
         return !interrupted_ && (done == 0 || clock_seconds() < std::min(deadline_, next_checkpoint_));
     }
 
@@ -111,9 +116,9 @@ private:
         return std::nullopt;
     }
 
-    void note_arithmetic() {
-        const RunRecord record = runner_.record();
-        for (const DeviceRecord& device : record.devices) {
+    void note_devices() {
+        run_.record = runner_.record();
+        for (const DeviceRecord& device : run_.record.devices) {
             if (device.photons > 0) {
                 run_.arithmetic.insert(
                     concat("transport version ", transport_version, ", ",
@@ -196,7 +201,6 @@ void advance(Run& run, Runner& runner, const Control& control) {
         runner.load(run.scene, 0);
         run.trajectories = runner.trace(run.tallies[0].photons());
     }
-    run.record = runner.record();
 }
 
 }  // namespace mcsim

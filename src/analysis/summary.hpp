@@ -1,0 +1,23 @@
+#pragma once
+// The entries of the summary (docs/output.md).
+
+#include "analysis/detectors.hpp"
+#include "analysis/energy.hpp"
+#include "model/result.hpp"
+#include "model/run_record.hpp"
+
+namespace mcsim {
+
+/// "energy" or "energy_error", as `part` says.
+Json energy_json(const EnergyBalance& energy, double Estimate::*part);
+
+/// "media", from the share that each label absorbed.
+Json media_json(const Reading& reading, const std::vector<Estimate>& shares);
+
+/// An entry of "detectors".
+Json signal_json(const Reading& reading, const Signal& signal);
+
+/// The summary's "devices". Times count from `origin` on clock_seconds.
+Json summarise_devices(const RunRecord& record, double origin);
+
+}  // namespace mcsim

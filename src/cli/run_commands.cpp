@@ -1,0 +1,166 @@
+#include "cli/run_commands.hpp"
+
+#include <iostream>
+
+#include "base/errors.hpp"
+#include "base/text.hpp"
+#include "cli/common_steps.hpp"
+#include "cli/log.hpp"
+#include "input/describe.hpp"
+#include "input/dump.hpp"
+#include "jobs/merge.hpp"
+#include "jobs/results.hpp"
+#include "output/files.hpp"
+#include "output/hdf5_file.hpp"
+#include "output/mcx_files.hpp"
+#include "output/picture.hpp"
+
+namespace mcsim {
+namespace {
+
+namespace fs = std::filesystem;
+
+Run start_run(const Arguments& arguments, const LoadedScene& loaded) {
+    Run run(loaded.scene, arguments.plan);
+    run.plan.with_quantity = loaded.quantity_given;
+    run.warnings = loaded.warnings;
+    return run;
+}
+
+/// `told` of the warnings were printed before the run.
+int save_and_tell(const Arguments& arguments, const Run& run, SaveOptions options, std::size_t told) {
+    options.picture = arguments.plot ? beside(options.hdf5_file, ".png") : fs::path();
+    const Saved saved = save_run(run, options);
+    write_side_files(arguments, saved.summary, run.record);
+    for (std::size_t i = told; i < saved.summary["warnings"].size(); ++i) {
+        print_problem("warning", saved.summary["warnings"][i]);
+    }
+    if (arguments.log == 1) {
+        write_text(beside(options.hdf5_file, ".log"), describe_run(saved.summary, saved.files));
+    } else if (!arguments.log) {
+        std::cout << describe_run(saved.summary, saved.files);
+    }
+    if (run.is_unfinished() && std::ranges::count(saved.files, options.hdf5_file) > 0) {
+        print_problem("note", concat("the run is not finished; `mcsim resume ", options.hdf5_file.string(),
+                                     "` goes on with it"));
+    }
+    return run.ending == Ending::interrupt ? exit_interrupted : exit_done;
+}
+
+int finish_run(const Arguments& arguments, Machine& machine, Run& run, SaveOptions options) {
+    run.started = 0;
+    run.command_line = arguments.command_line;
+    std::ranges::for_each(
+        with_side_files(options.in_place ? std::vector{options.hdf5_file} : output_paths(run), arguments),
+        require_writable);
+    bool has_checkpoint = false;
+    {
+        ProgressBar bar(arguments.log != 0);
+        Control control = control_for(arguments, bar);
+        control.checkpoint = [&](const Run& so_far) {
+            save_run(so_far, options);
+            has_checkpoint = true;
+        };
+        advance(run, machine.runner(run.plan.portable), control);
+    }
+    // A result in MCX's formats takes the place of its checkpoint; one in HDF5 overwrites it.
+    const bool checkpoint_goes =
+        has_checkpoint && !options.in_place && !run.is_partial() && run.scene.output.format != Format::h5;
+    options.in_place = options.in_place || (has_checkpoint && !checkpoint_goes);
+    const int status = save_and_tell(arguments, run, options, run.warnings.size());
+    if (checkpoint_goes) {
+        fs::remove(options.hdf5_file);
+    }
+    return status;
+}
+
+void check(const Arguments& arguments, const Run& run) {
+    for (const fs::path& file : with_side_files(output_paths(run), arguments)) {
+        // A check makes no folders, so it tries the nearest that is there.
+        fs::path place = fs::absolute(file);
+        while (!fs::exists(place.parent_path())) {
+            place = place.parent_path();
+        }
+        require_writable(place);
+    }
+    const Scene& scene = run.scene;
+    const double result = scene.recording.volume ? static_cast<double>(scene.volume_values()) *
+                                                       (scene.has_volume_errors() ? 8 : 4)
+                                                 : 0;
+    std::cout << describe_scene(scene) << "memory: " << byte_size(static_cast<double>(device_bytes(scene)))
+              << " on each device, at most as much for the tallies on the host, and " << byte_size(result)
+              << " for the fluence\n";
+    if (arguments.plot) {
+        const fs::path picture = beside(hdf5_path(scene), ".png");
+        require_writable(picture);
+        write_picture(picture, scene, nullptr);
+        std::cout << "wrote " << picture.string() << "\n";
+    }
+}
+
+}  // namespace
+
+int run_or_check(const Arguments& arguments, Machine& machine) {
+    const LoadedScene loaded = load(arguments);
+    if (arguments.dump_json == "-") {
+        std::cout << dump_input(loaded) << "\n";
+    } else if (arguments.dump_json) {
+        write_text(*arguments.dump_json, dump_input(loaded) + "\n");
+    } else if (arguments.dump_mask > 0) {
+        require_writable(hdf5_path(loaded.scene));
+        std::cout << "wrote " << write_mask(loaded.scene).string() << "\n";
+    }
+    if (arguments.dump_json || arguments.dump_mask == 1) {
+        return exit_done;
+    }
+    Run run = start_run(arguments, loaded);
+    if (arguments.command == Command::check) {
+        check(arguments, run);
+        return exit_done;
+    }
+    return finish_run(arguments, machine, run, {hdf5_path(run.scene)});
+}
+
+int resume(const Arguments& arguments, Machine& machine) {
+    const fs::path file = arguments.files[0];
+    const bool goes_further = arguments.new_total || !arguments.plan.until_error.empty();
+    const Json summary = read_hdf5(file, [](const std::string&) { return false; }).summary;
+    if (!goes_further && stored_ending(summary) < Ending::time) {
+        write_side_files(arguments, summary, {});
+        std::cout << file.string() << " is already finished; "
+                  << (summary.value("partial", false) ? "`mcsim merge` adds it to the other shards\n"
+                                                      : "-n extends it\n");
+        return exit_done;
+    }
+    Run run = open_run(file);
+    if (arguments.new_total) {
+        extend_run(run, *arguments.new_total);
+    }
+    if (!arguments.plan.until_error.empty()) {
+        run.plan.until_error = arguments.plan.until_error;
+        run.plan.error_of = arguments.plan.error_of;
+        run.plan = Run(run.scene, run.plan).plan;
+        std::ranges::fill(run.looks, 0);
+    }
+    run.plan.portable = arguments.math_given ? arguments.plan.portable : run.plan.portable;
+    run.plan.checkpoint_seconds =
+        arguments.checkpoint_given ? arguments.plan.checkpoint_seconds : run.plan.checkpoint_seconds;
+    run.plan.keep_state = arguments.plan.keep_state ? arguments.plan.keep_state : run.plan.keep_state;
+    run.scene.output.folder = file.parent_path();
+    run.scene.output.name = file.stem();
+    return finish_run(arguments, machine, run, {file, true});
+}
+
+int merge(const Arguments& arguments) {
+    const fs::path stem = arguments.name;
+    const fs::path file = arguments.name + ".h5";
+    std::ranges::for_each(with_side_files({file}, arguments), require_writable);
+    Run run = merge_runs({arguments.files.begin(), arguments.files.end()}, arguments.allow_gaps);
+    run.command_line = arguments.command_line;
+    run.scene.output.folder = stem.parent_path();
+    run.scene.output.name = stem.filename();
+    run.plan.keep_state = arguments.plan.keep_state ? arguments.plan.keep_state : run.plan.keep_state;
+    return save_and_tell(arguments, run, {file, true}, 0);
+}
+
+}  // namespace mcsim

@@ -1,0 +1,26 @@
+#pragma once
+// What a file keeps of a Run so that it can go on, and the Run that such a file holds.
+
+#include <filesystem>
+
+#include "jobs/run.hpp"
+#include "model/result.hpp"
+
+namespace mcsim {
+
+/// The summary's "plan" and "stopped_by".
+Json plan_json(const Run& run);
+const char* ending_name(Ending ending);
+/// Why the run of this summary stopped.
+Ending stored_ending(const Json& summary);
+
+/// /state; empty for a finished run that does not keep it.
+Arrays state_arrays(const Run& run);
+
+/// The scene that a result file holds.
+Scene stored_scene(const std::filesystem::path& file, const Result& result);
+
+/// A run as a file holds it. Throws InputError if the file has no state.
+Run open_run(const std::filesystem::path& file);
+
+}  // namespace mcsim
