@@ -92,6 +92,9 @@ void prepare_parameters(SourceType type, double focal_length, Vec4& first, Vec4&
         d = 2 * pi;
     } else if (type == SourceType::fourier) {
         second = {std::floor(d), std::floor(second[3]), d - std::floor(d), second[3] - std::floor(second[3])};
+    } else if (type == SourceType::pencilarray) {
+        d = std::max(d, 1.0);
+        second[3] = std::max(second[3], 1.0);
     } else if (type == SourceType::line && second[0] <= 0) {
         second[0] = pi;
     }

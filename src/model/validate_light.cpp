@@ -113,8 +113,12 @@ private:
             return;
         }
         if (type == SourceType::pattern || type == SourceType::pencilarray) {
-            takes(is_count(source_.param1[3]), "Param1", "an edge, then the whole number of cells along it");
-            takes(is_count(source_.param2[3]), "Param2", "an edge, then the whole number of cells along it");
+            // SIMPA asks for a single beam as an array with counts of 0.
+            const auto counts = [&](double cells) {
+                return is_count(cells) || (cells == 0 && type == SourceType::pencilarray);
+            };
+            takes(counts(source_.param1[3]), "Param1", "an edge, then the whole number of cells along it");
+            takes(counts(source_.param2[3]), "Param2", "an edge, then the whole number of cells along it");
         }
         takes(norm(edge) > 0 || norm(xyz(source_.param2)) > 0 || type == SourceType::pencilarray, "Param1",
               "one edge here and the other in Param2, both from the corner at Pos");
