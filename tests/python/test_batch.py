@@ -1,0 +1,82 @@
+"""`mcsim batch`."""
+
+import csv
+import json
+
+from program import TWO_DEVICES, Result, assert_same_bits, changed, refusal, result_of, run
+from small_runs import two_layers
+
+SCENE = changed(two_layers(), Session={"Photons": 2000})
+
+
+def write(file, document):
+    file.parent.mkdir(exist_ok=True)
+    file.write_text(json.dumps(document))
+
+
+def batch(folder, *arguments, **options):
+    """The rows of the CSV file by name."""
+    run(folder, "batch", *arguments, "--out", "out", **options)
+    with open(folder / "out/batch.csv", newline="") as table:
+        return {row["name"]: row for row in csv.DictReader(table)}
+
+
+def statuses(rows):
+    return {name: row["status"] for name, row in rows.items()}
+
+
+def test_files_and_folders_are_named_after_their_inputs(tmp_path):
+    for seed, file in enumerate(("left/a.json", "left/b.json", "right/b.json"), 1):
+        write(tmp_path / file, changed(SCENE, Session={"RNGSeed": seed}))
+    rows = batch(tmp_path, "-n", 3000, "left", "right/b.json", "-G", 11, env=TWO_DEVICES)
+    assert statuses(rows) == {"a": "done", "left_b": "done", "right_b": "done"}
+    alone = result_of(tmp_path, "right/b.json", "-n", 3000, env=TWO_DEVICES)
+    assert_same_bits(Result(tmp_path / "out/right_b.h5"), alone)
+    assert rows["right_b"]["tally_hash"] == alone.summary["tally_hash"]
+
+
+def test_a_manifest_lays_each_job_over_its_base(tmp_path):
+    write(tmp_path / "study/base.json", SCENE)
+    jobs = [{"Name": "coarse", "Domain": {"LengthUnit": 1}}, {"Session": {"OutputFormat": "mc2"}}]
+    write(tmp_path / "study/plan.json", {"Base": "base.json", "Jobs": jobs})
+    assert statuses(batch(tmp_path, "study/plan.json")) == {"coarse": "done", "plan_2": "done"}
+    assert_same_bits(Result(tmp_path / "out/coarse.h5"), result_of(tmp_path, SCENE, "-u", 1))
+    assert (tmp_path / "out/plan_2.mc2").exists()
+    assert set(statuses(batch(tmp_path, "study/plan.json")).values()) == {"skipped"}
+
+
+def test_bad_inputs_do_not_stop_the_rest(tmp_path):
+    write(tmp_path / "in/good.json", SCENE)
+    write(tmp_path / "in/slip.json", changed(SCENE, Domain={"LenghtUnit": 1}))
+    write(tmp_path / "in/plan.json", {"Jobs": [{}]})
+    (tmp_path / "in/broken.json").write_text("{")
+    rows = batch(tmp_path, "absent.json", "in", status=2)
+    assert statuses(rows) == dict.fromkeys(("absent", "broken", "plan", "slip"), "failed") | {"good": "done"}
+    assert "LengthUnit" in rows["slip"]["message"]
+    assert "Base" in rows["plan"]["message"]
+
+
+def test_a_rerun_skips_only_what_is_finished_and_unchanged(tmp_path):
+    for name in ("edited", "kept", "lost", "cut"):
+        write(tmp_path / f"in/{name}.json", changed(SCENE, Session={"RNGSeed": 0}))
+    first = batch(tmp_path, "in")
+    write(tmp_path / "in/edited.json", changed(SCENE, Domain={"LengthUnit": 1}))
+    (tmp_path / "out/lost.h5").unlink()
+    (tmp_path / "out/cut.h5").write_bytes(b"")
+    second = batch(tmp_path, "in")
+    assert statuses(second) == {"edited": "done", "kept": "skipped", "lost": "done", "cut": "done"}
+    assert second["kept"]["tally_hash"] == first["kept"]["tally_hash"]
+    assert set(statuses(batch(tmp_path, "in", "-n", 1000)).values()) == {"done"}
+
+
+def test_names_become_neither_formulae_nor_paths(tmp_path):
+    names = ["=1+1", "@SUM(A1)", 'a,"b"\nc', "../outside"]
+    write(tmp_path / "plan.json", {"Base": SCENE, "Jobs": [{"Name": name} for name in names]})
+    rows = batch(tmp_path, "plan.json", status=2)
+    assert statuses(rows) == {"'=1+1": "done", "'@SUM(A1)": "done", names[2]: "done", names[3]: "failed"}
+    assert not (tmp_path / "outside.h5").exists()
+
+
+def test_an_unwritable_folder_is_refused(tmp_path):
+    write(tmp_path / "a.json", SCENE)
+    assert "cannot write" in refusal(tmp_path, "batch", "a.json", "--out", "a.json/out")

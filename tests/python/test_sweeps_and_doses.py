@@ -1,0 +1,85 @@
+"""Wavelength sweeps against exact slabs, and doses against Beer's law."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from program import AIR, SIGMAS, box, changed, result_of
+
+SLABS = json.loads((Path(__file__).parents[1] / "reference/slabs.json").read_text())["cases"]
+
+
+def test_a_sweep_gives_the_exact_reflectance_and_transmittance_of_slabs(tmp_path):
+    """Each wavelength is one of the reference slabs, scaled to a thickness of 2 mm."""
+    slabs = [slab for slab in SLABS if len(slab["layers"]) == 1]
+    layers = [slab["layers"][0] for slab in slabs]
+    inside = {key: [layer[key] * layer["thickness_mm"] / 2 for layer in layers] for key in ("mua", "mus")}
+    inside |= {"g": [layer["g"] for layer in layers], "n": [slab["n_inside"] for slab in slabs]}
+    scene = changed(
+        box([2, 2, 2], [], {"Pos": [1, 1, -1]}, photons=40_000),
+        Session={"DoMismatch": True, "DoSpecular": True, "BCFlags": "cc_cc_"},
+        Domain={
+            "Wavelengths": {"From": 500, "To": 900, "Count": len(slabs)},
+            "Media": [AIR | {"n": [slab["n_outside"] for slab in slabs]}, inside],
+        },
+    )
+    result = result_of(tmp_path, scene)
+    measured = {
+        "reflectance": (result["energy/reflected"] + result["energy/specular"], "reflected"),
+        "transmittance": (result["energy/transmitted"], "transmitted"),
+        "absorbed": (result["energy/absorbed"], "absorbed"),
+    }
+    for key, (values, share) in measured.items():
+        miss = abs(values - [slab["expected"][key] for slab in slabs])
+        error = np.hypot(result[f"energy/{share}_error"], result["energy/specular_error"])
+        print(f"{key}: at most {np.max(miss / (error + 1e-6)):.1f} standard errors off")
+        assert (miss < SIGMAS * error + 1e-4).all(), key
+
+
+def test_each_wavelength_equals_a_run_of_its_own(tmp_path):
+    medium = {"mua": 0.02, "mus": 2, "g": 0.5, "n": 1}
+    scene = box([6, 5, 4], [medium], {"Pos": [2, 2, 0]}, [{"Pos": [4, 2, 0], "R": 1}])
+    spectral = {
+        "mua": {"nm": [400, 1200], "Value": [0.05, 0.01]},
+        "musp": {"Value": 4, "At": 500, "Exponent": 2},
+        "g": 0.5,
+        "n": 1,
+    }
+    sweep = result_of(tmp_path, changed(scene, Domain={"Wavelengths": [500, 1000], "Media": [AIR, spectral]}))
+    alone = result_of(tmp_path, scene)
+    assert sweep["wavelength"].tolist() == [500, 1000]
+    assert sweep.summary["wavelengths"][1]["tally_hash"] == alone.summary["tally_hash"]
+    for name in ("fluence", "fluence_error", "detectors/curve", "escape/z-"):
+        assert np.array_equal(sweep[name][1], alone[name]), name
+    assert sweep["media/absorbed"][1] == pytest.approx(alone["media/absorbed"])
+    assert np.array_equal(sweep["detected/time"][sweep["detected/nm"] == 1000], alone["detected/time"])
+
+
+@pytest.mark.parametrize(
+    ("key", "units", "taken"),
+    [("Power", ("mW/cm^2", "W/cm^3"), "absorbed_mw"), ("PulseEnergy", ("mJ/cm^2", "J/cm^3"), "absorbed_mj")],
+)
+def test_doses_follow_beers_law(tmp_path, key, units, taken):
+    voxel_cm = 0.05
+    mua_per_cm = np.repeat([2.0, 8.0], [4, 6])
+    media = [{"mua": mua, "mus": 0, "g": 0, "n": 1.5} for mua in (0.2, 0.8)]
+    scene = changed(
+        box([3, 3, 10], media, {"Pos": [1.5, 1.5, -1], key: 200}, photons=1000),
+        Session={"DoMismatch": True, "DoSpecular": True, "BCFlags": "_____a"},
+        Domain={"LengthUnit": 10 * voxel_cm},
+    )
+    scene["Shapes"].append({"ZLayers": [[5, 10, 2]]})
+    result = result_of(tmp_path, scene)
+
+    entering = 200 * (1 - 0.04)
+    absorbed = -np.diff(entering * np.exp(-np.cumsum([0, *mua_per_cm]) * voxel_cm))
+    density = absorbed / voxel_cm**3
+    assert (result.units["dose/fluence"], result.units["dose/absorbed"]) == units
+    assert result["depth"] == pytest.approx(0.25 + 0.5 * np.arange(10))
+    for name, expected in (("fluence", density / mua_per_cm), ("absorbed", density / 1000)):
+        print(name, np.max(abs(result[f"dose/{name}_by_depth"] / expected - 1)))
+        assert result[f"dose/{name}_by_depth"] == pytest.approx(expected, rel=1e-4)
+        assert result[f"dose/{name}"][:, 1, 1] == pytest.approx(expected, rel=1e-4)
+    by_medium = [medium[taken] for medium in result.summary["media"]]
+    assert by_medium == pytest.approx([absorbed[:4].sum(), absorbed[4:].sum()], rel=1e-4)
