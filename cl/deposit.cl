@@ -10,21 +10,23 @@ FUNCTION void deposit(Run* run, const Photon* p, uint quantity, float value, boo
     }
     const uint gate = SHEETS ? bin_of(&run->world, p->time, scene->gates_per_time, scene->gates) : 0;
     for (uint pattern = 0; pattern < patterns_of(&run->world); ++pattern) {
-        Index cell = (Index)p->slot_start + (uint)p->index;
+        Index cell = (Index)p->cell;
         if (SHEETS) {
             const uint sheet = (quantity * scene->channels + channel_of(p, pattern)) * scene->gates + gate -
                                run->launch.volume.first_sheet;
             if (sheet >= run->launch.volume.sheets) {
                 continue;
             }
-            cell += (Index)sheet * scene->sheet;
+            cell += (Index)sheet * run->launch.volume.sheet;
         }
         if (PATTERN_FACTORS) {
             add_signed(run->volume, cell, value * pattern_factor(&run->world, p, pattern), dither_of(p->random));
         } else if (!small) {
             add(run->volume, cell, value, dither_of(p->random));
+        } else if (GATHERS && quantity == 0) {
+            run->note = small_addition(run->volume, cell, value, dither_of(p->random));
         } else {
-add_units(run->volume, small_addition(run->volume, cell, value, dither_of(p->random)), false);
+            add_units(run->volume, small_addition(run->volume, cell, value, dither_of(p->random)), false);
         }
     }
 }

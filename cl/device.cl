@@ -34,9 +34,20 @@ APPROXIMATION(hardware_logarithm2, "lg2.approx.ftz.f32", native_log2)
 // NVIDIA's warps fall apart around atomics, and stay apart unless they are told to regroup.
 FUNCTION void regroup(void) {
 #if NVIDIA
-    asm volatile("bar.warp.sync -1;");
+    asm volatile("bar.warp.sync -1;" ::: "memory");
 #endif
 }
+
+#if GATHERS
+// An atomic addition without a branch around it, so that several can be in flight. 0 if nothing is added.
+FUNCTION uint add_unless_zero(GLOBAL uint* word, uint units) {
+    uint before = 0;
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p atom.global.add.u32 %0, [%1], %2; }"
+                 : "+r"(before)
+                 : "l"(word), "r"(units));
+    return before;
+}
+#endif
 
 // On NVIDIA, whether it holds for any work-item of the warp. Elsewhere each work-item decides alone.
 FUNCTION bool anyone(bool holds) {

@@ -1,14 +1,28 @@
 // Moves a tally to the host: only its lit tiles, as 128-bit sums in units of 2^-56.
 
-// One work-item a cell of one slot.
-__kernel void mark_tiles(const GLOBAL Word* words, ulong cells, uint slots, GLOBAL uchar* lit) {
-    const size_t cell = get_global_id(0);
+#define DRAIN_GROUP __attribute__((reqd_work_group_size(TILE_CELLS, 1, 1)))
+#define NO_WORD (~0UL)
+
+// Where slot 0 of plane 0 keeps a cell of the host's. Only the volume is `bricked`.
+FUNCTION ulong word_of(const SceneParams* scene, const TallyWindow* window, uint bricked, ulong cell) {
+    if (!BRICKS || !bricked) {
+        return cell;
+    }
+    const uint index = (uint)(cell % scene->sheet);
+    const bool in_grid = index < (uint)scene->stride_z * (scene->size_z + 2);
+    return in_grid ? cell / scene->sheet * window->sheet + stored_cell(scene, index) : NO_WORD;
+}
+
+// One work-item a cell of the host's.
+__kernel DRAIN_GROUP void mark_tiles(const GLOBAL Word* words, const SceneParams scene, const TallyWindow window,
+                                     uint bricked, GLOBAL uchar* lit) {
+    const ulong word = word_of(&scene, &window, bricked, get_global_id(0));
     Word any = 0;
-    for (uint copy = 0; copy < PLANES * slots; ++copy) {
-        any |= words[copy * cells + cell];
+    for (uint copy = 0; word != NO_WORD && copy < PLANES * window.slots; ++copy) {
+        any |= words[(ulong)copy * window.sheets * window.sheet + word];
     }
     if (any != 0) {
-        lit[cell / TILE_CELLS] = 1;
+        lit[get_global_id(0) / TILE_CELLS] = 1;
     }
 }
 
@@ -29,15 +43,16 @@ FUNCTION ulong2 add_shifted(ulong2 sum, long value, uint shift) {
 }
 
 // One work-item a cell of each listed tile. Writes [tile][batch][cell] and leaves the words zero.
-__kernel void pack_tiles(GLOBAL Word* words, ulong cells, uint slots, uint batches, const GLOBAL uint* tiles,
-                         GLOBAL ulong2* sums) {
+__kernel DRAIN_GROUP void pack_tiles(GLOBAL Word* words, const SceneParams scene, const TallyWindow window, uint bricked,
+                                     uint batches, const GLOBAL uint* tiles, GLOBAL ulong2* sums) {
     const size_t listed = get_global_id(0) / TILE_CELLS;
     const size_t within = get_global_id(0) % TILE_CELLS;
-    const ulong plane = cells * slots;
+    const ulong first = word_of(&scene, &window, bricked, (ulong)tiles[listed] * TILE_CELLS + within);
+    const ulong plane = window.plane;
     for (uint batch = 0; batch < batches; ++batch) {
         ulong2 sum = (ulong2)(0, 0);
-        for (uint slot = batch; slot < slots; slot += batches) {
-            GLOBAL Word* word = words + slot * cells + (ulong)tiles[listed] * TILE_CELLS + within;
+        for (uint slot = batch; first != NO_WORD && slot < window.slots; slot += batches) {
+            GLOBAL Word* word = words + (ulong)slot * window.sheets * window.sheet + first;
             for (uint level = 0; level < 3; ++level) {
                 sum = add_shifted(sum, (long)word[level * plane], 32 - 16 * level);
                 word[level * plane] = 0;

@@ -22,7 +22,7 @@ FUNCTION bool take_ticket(Run* run, Photon* p) {
     const uint end = min(start + launch->chunk * slots, launch->end);
     p->number = launch->base + first - slots;
     p->queued = first < end ? (end - first + slots - 1) >> (31 - clz(slots)) : 0;
-    p->slot_start = (Index)slot * launch->volume.sheets * run->world.scene.sheet;
+    
     return true;
 }
 
@@ -100,6 +100,7 @@ FUNCTION void launch_photon(Run* run, Photon* p) {
     p->absorbed = 0.0F;
     p->scatterings = 0;
     p->code = 0;
+    locate(run, p);
     p->label = drawn_label(world, p, entry.label);
     p->optics = optics_of(world, p, p->label);
     if (world->scene.specular && entry.axis >= 0 && p->optics.n != world->scene.outside_n) {

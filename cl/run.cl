@@ -17,6 +17,9 @@ typedef struct {
     GLOBAL Point* points;
 
     uint budget;
+    __local Addition* notes;  // deposits that wait to be made together
+    Addition note;
+    uint noted;
     
     // The rest is for the later passes.
     uint row;  // in `numbers`
@@ -28,11 +31,15 @@ typedef struct {
 } Run;
 
 FUNCTION Vector grid_position(const World* world, int index, Vector offset) {
-    const uint z = (uint)index / (uint)world->scene.stride_z;
-    const uint in_layer = (uint)index - z * world->scene.stride_z;
-    const uint y = in_layer / (uint)world->scene.stride_y;
-    const uint x = in_layer - y * world->scene.stride_y;
-    return vector(((float)x - 0.5F) + offset.x, ((float)y - 0.5F) + offset.y, ((float)z - 0.5F) + offset.z);
+    const Place at = place_of(&world->scene, index);
+    return vector(((float)at.x - 0.5F) + offset.x, ((float)at.y - 0.5F) + offset.y, ((float)at.z - 0.5F) + offset.z);
+}
+
+// Finds the photon's cell after it has moved other than by a crossing.
+FUNCTION void locate(const Run* run, Photon* p) {
+    const TallyWindow* window = &run->launch.volume;
+    const Index slot = (uint)p->number & (window->slots - 1);
+    p->cell = slot * window->sheets * window->sheet + stored_cell(&run->world.scene, p->index);
 }
 
 // The last of `count` bins takes the end of the window, where expiring photons are booked.
@@ -56,7 +63,7 @@ FUNCTION float pattern_factor(const World* world, const Photon* p, uint pattern)
 }
 
 FUNCTION Index counter_cell(const Run* run, const Photon* p, uint counter) {
-    return (Index)((uint)p->number % COUNTER_BATCHES) * run->world.scene.counters + counter;
+    return (Index)((uint)p->number & (run->launch.counters.slots - 1)) * run->world.scene.counters + counter;
 }
 
 // Adds to one of the energy balance's counters, once for each photon.

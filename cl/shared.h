@@ -79,6 +79,7 @@ enum {
 
 #define COUNTER_BATCHES 32
 #define TILE_CELLS 64
+#define GATHER_GROUP 128  // the most work-items in a group that gathers deposits
 
 // What a sum over detected photons adds in each voxel: weight x one measure x one factor.
 enum { MEASURE_NONE, MEASURE_PATH, MEASURE_SCATTERINGS, MEASURE_MOMENTUM, MEASURE_SCATTERINGS_OVER_MUS };
@@ -92,6 +93,7 @@ typedef struct {
     int size_x, size_y, size_z;
     int stride_y, stride_z;
     uint sheet;  // cells of one padded volume, a multiple of TILE_CELLS
+    int brick_stride_y, brick_stride_z;
     int flat_axis;
 
     uint labels;          // rows of the media table; codes labels to labels + 5 are the box's faces
@@ -126,11 +128,11 @@ typedef struct {
     ulong plane;  // cells of all copies together
     uint first_sheet, sheets;
     uint slots;
-    uint unused;
+    uint sheet;  // cells of one sheet as it is stored
 } TallyWindow;
 
 typedef struct {
-    TallyWindow volume, sensitivity;
+    TallyWindow volume, sensitivity, counters;
     // Tickets stand for the photons base + first to base + end - 1, `chunk` photons of one slot each.
     // They run through the slots in groups of 2^group_shift, so that only one group is hot in the cache.
     ulong base;
@@ -185,7 +187,7 @@ typedef struct {
 typedef struct {
     Optics optics;
     ulong number;
-    ulong slot_start;  // its copy of the volume tally
+    ulong cell;  // of its voxel, in the first sheet of its copy of the volume tally
     Random random;
     Vector offset;  // from the centre of its voxel
     Vector direction;

@@ -73,7 +73,7 @@ FUNCTION void walk(Run* run, Photon* p) {
             if (p->state == WILL_CROSS) {
                 cross_face(run, p);
             }
-            regroup();
+            gather(run);
         } while (--steps > 0);
     } while (--rounds > 0);
 #else
@@ -104,6 +104,9 @@ FUNCTION void transport(Run* run, Photon* p) {
             atomic_inc(&run->status->states[p->state]);
         }
     }
+    while (GATHERS && run->noted != 0) {
+        gather(run);
+    }
     
 }
 
@@ -117,19 +120,21 @@ FUNCTION void transport(Run* run, Photon* p) {
                        GLOBAL Word* volume, GLOBAL Word* counters, GLOBAL Word* sensitivity,                  \
                        GLOBAL ulong* numbers, GLOBAL Hit* hits, GLOBAL Visit* visits,                         \
                        GLOBAL uint* point_offsets, GLOBAL Point* points) {                                    \
+        __local Addition notes[GATHERS ? GATHER_GROUP * GATHER_ROW : 1]; \
         Run run = {which_pass,                                                                                \
                    {scene, grid, media, voxel_optics, voxel_mix, sources, detectors, tables, replay},         \
                    launch,                                                                                    \
                    status,                                                                                    \
                    {volume, (Index)launch.volume.plane, status},                                              \
-                   {counters, (Index)scene.counters * COUNTER_BATCHES, status},                               \
+                   {counters, (Index)launch.counters.plane, status},                               \
                    {sensitivity, (Index)launch.sensitivity.plane, status},                                    \
                    numbers,                                                                                   \
                    hits,                                                                                      \
                    visits,                                                                                    \
                    point_offsets,                                                                             \
                    points,                                                                                    \
-                   launch.budget};                                                                            \
+                   launch.budget, \
+                   notes};                                                                            \
         run_pass(&run, suspended + get_global_id(0));                                                         \
     }
 
@@ -145,7 +150,7 @@ FUNCTION void run_pass(Run* run, GLOBAL Photon* suspended) {
     p.source = MANY_SOURCES ? p.source : 0;
     p.pixel = PATTERN_FACTORS ? p.pixel : 0;
     p.scatterings = ISOTROPIC_LATER ? p.scatterings : 0;
-    p.slot_start = (Index)p.slot_start;
+    p.cell = (Index)p.cell;
     if (!DETECTS || !anyone(atomic_or(&run->status->hits, 0U) > run->launch.hit_limit)) {
         transport(run, &p);
     }

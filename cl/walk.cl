@@ -153,6 +153,7 @@ p->code = p->code >= scene->first_interior ? p->code - 1 : run->world.grid[(uint
         return;
     }
     p->index += p->step;
+    p->cell = next_cell(scene, (Index)p->cell, crossing, p->step);
     if (!survives_roulette(run, p)) {
         p->state = KILLED;
         return;

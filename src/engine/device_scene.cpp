@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <fstream>
+
 
 #include "base/clock.hpp"
 #include "base/errors.hpp"
@@ -14,6 +14,22 @@ namespace {
 
 constexpr std::size_t status_slots = 4;
 
+/// NVIDIA's compute units have 65,536 registers. Gathering needs more of them than 1,024 work-items leave.
+std::size_t work_items_per_unit(const MemoryPlan& plan) {
+    if (!environment("X_ITEMS").empty()) return std::stoi(environment("X_ITEMS"));
+    return plan.gathers ? 896 : 1024;
+}
+
+std::string compiler_options(const DeviceInfo& device, const KernelScene& scene, const MemoryPlan& plan, bool exact) {
+    std::string options = concat("-cl-std=CL1.2 -w ", exact ? "-cl-fp32-correctly-rounded-divide-sqrt " : "",
+                                 device.takes_ptx ? concat("-cl-nv-maxrregcount=", 65536 / work_items_per_unit(plan) / 8 * 8) : "-cl-denorms-are-zero");
+    for (const auto& [name, on] : {std::pair("NVIDIA", device.takes_ptx), {"NATIVE_MATH", !exact}, {"LOCKSTEP", !device.is_cpu()},
+                                   {"LONG_WORDS", plan.long_words}, {"WIDE_INDEX", plan.wide_index()}, {"BRICKS", plan.bricks}, {"GATHERS", plan.gathers}}) {
+        options += concat(" -D", name, "=", on ? 1 : 0);
+    }
+    return concat(options, " ", scene.feature_options(), " ", environment("X_OPT"));
+}
+
 const cl::Program& program_for(Device& device, const KernelScene& scene, const MemoryPlan& plan, bool portable) {
     const DeviceInfo& info = device.info();
     if (portable && !info.exact_division) {
@@ -23,12 +39,7 @@ const cl::Program& program_for(Device& device, const KernelScene& scene, const M
     if (device.held_bytes() + plan.total_bytes > info.memory / 2) {
         device.release_buffers();
     }
-    const bool exact = uses_portable_math(info, portable);
-    static const std::string other = environment("X_SRC").empty() ? kernel_source : concat(std::ifstream(environment("X_SRC")).rdbuf());
-    return device.program(other.c_str(),
-                          concat("-cl-std=CL1.2 -w ", info.takes_ptx ? concat("-DNVIDIA=1 -cl-nv-maxrregcount=", environment("X_REGS").empty() ? "64" : environment("X_REGS"), " ") : "-DNVIDIA=0 -cl-denorms-are-zero ", exact ? "-cl-fp32-correctly-rounded-divide-sqrt " : "",
-                                 "-DNATIVE_MATH=", exact ? 0 : 1, " -DLOCKSTEP=", info.is_cpu() && environment("X_LOCK").empty() ? 0 : 1,
-                                 " -DLONG_WORDS=", plan.long_words ? 1 : 0, " -DWIDE_INDEX=", plan.wide_index ? 1 : 0, " ", scene.feature_options(), " ", environment("X_OPT")));
+    return device.program(kernel_source, compiler_options(info, scene, plan, uses_portable_math(info, portable)));
 }
 
 }  // namespace
@@ -39,9 +50,9 @@ DeviceScene::DeviceScene(Device& on, std::shared_ptr<const KernelScene> kernel_s
       plan(*scene, device.info()),
       lockstep(!device.info().is_cpu()),
       program_(program_for(device, *scene, plan, portable)),
-      volume(device, program_, "volume", plan.volume_sheets * scene->layout.grid.cells, plan.slots, plan),
-      counters(device, program_, "counters", scene->layout.counters(), counter_batches, plan),
-      sensitivity(device, program_, "sensitivity", plan.sensitivity_sheets * scene->layout.grid.cells, 1, plan),
+      volume(device, program_, DeviceTally::Role::volume, *scene, plan),
+      counters(device, program_, DeviceTally::Role::counters, *scene, plan),
+      sensitivity(device, program_, DeviceTally::Role::sensitivity, *scene, plan),
       hits(device.buffer("hits", plan.hit_rows * sizeof(kernel::Hit))),
       visits(device.buffer("visits", plan.hit_rows * scene->layout.path_columns * sizeof(kernel::Visit))),
       status_(device.buffer("status", sizeof(kernel::Status))),
@@ -104,7 +115,7 @@ void DeviceScene::make_kernels() {
         }
         const auto limit = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device.handle());
         const auto warp = kernel.getWorkGroupInfo<CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE>(device.handle());
-        kernels_[pass] = {kernel, lockstep ? std::min(4 * warp, limit) : 1};
+        kernels_[pass] = {kernel, lockstep ? std::min({4 * warp, limit, plan.gathers ? GATHER_GROUP : limit}) : 1};
     };
     make(Pass::tally, "tally_photons");
     if (scene->layout.receivers > 0) {
@@ -119,18 +130,16 @@ void DeviceScene::make_kernels() {
     const std::size_t group = kernels_[Pass::tally].group_size;
     // A process that is bound to a few cores, as MPI ranks are, still sees every core as a compute unit.
     const std::size_t units = std::min<std::size_t>(device.info().compute_units, lockstep ? SIZE_MAX : usable_cores());
-    std::size_t per_unit = lockstep ? 1024 : 1;
-    if (!environment("X_ITEMS").empty()) per_unit = std::stoi(environment("X_ITEMS"));
+    const std::size_t per_unit = lockstep ? work_items_per_unit(plan) : 1;
     work_items = std::max<std::size_t>(per_unit / group, 1) * group * units;
 }
 
 Launch DeviceScene::launch(Pass pass, kernel::LaunchParams params, std::uint32_t group) {
-    const std::size_t cells = scene->layout.grid.cells;
-    const auto window = [&](std::size_t sheets, std::uint32_t slots) {
-        return kernel::TallyWindow{sheets * cells * slots, static_cast<cl_uint>(sheets * group), static_cast<cl_uint>(sheets), slots};
-    };
-    params.volume = window(plan.volume_sheets, plan.slots);
-    params.sensitivity = window(plan.sensitivity_sheets, 1);
+    params.volume = plan.volume;
+    params.volume.first_sheet = group * plan.volume.sheets;
+    params.sensitivity = plan.sensitivity;
+    params.sensitivity.first_sheet = group * plan.sensitivity.sheets;
+    params.counters = plan.counters;
     params.hit_limit = plan.hit_limit;
 
     const cl::CommandQueue& queue = device.queue();

@@ -6,31 +6,39 @@
 #include "base/clock.hpp"
 #include "base/parallel.hpp"
 #include "base/system.hpp"
+#include "base/text.hpp"
 
 namespace mcsim {
 
-DeviceTally::DeviceTally(Device& device, const cl::Program& program, const std::string& role, std::size_t cells,
-                         std::uint32_t slots, const MemoryPlan& plan)
+namespace {
+
+const kernel::TallyWindow& window_of(DeviceTally::Role role, const MemoryPlan& plan) {
+    return role == DeviceTally::Role::volume ? plan.volume : role == DeviceTally::Role::counters ? plan.counters : plan.sensitivity;
+}
+
+}  // namespace
+
+DeviceTally::DeviceTally(Device& device, const cl::Program& program, Role role, const KernelScene& scene, const MemoryPlan& plan)
     : device_(device),
-      cells_(cells),
-      bytes_(cells * slots * (plan.long_words ? bytes_per_long_cell : bytes_per_cell)),
-      words_(device.buffer(role, bytes_)),
-      lit_(device.buffer(role + " lit", cells / tile_cells)),
+      cells_(window_of(role, plan).sheets * (role == Role::counters ? scene.layout.counters() : scene.layout.grid.cells)),
+      bytes_(plan.bytes_of(window_of(role, plan))),
+      words_(device.buffer(concat("tally ", static_cast<int>(role)), bytes_)),
+      lit_(device.buffer(concat("lit tiles ", static_cast<int>(role)), cells_ / tile_cells)),
       listed_(device.buffer("listed tiles", plan.staging_bytes / (tile_cells * sizeof(Sum)) * sizeof(std::uint32_t))),
       packed_(device.buffer("packed tiles", plan.staging_bytes / 2)),
       staging_(device.pinned("staging", plan.staging_bytes)),
       mark_(program, "mark_tiles"),
       pack_(program, "pack_tiles") {
-    mark_.setArg(0, words_);
-    mark_.setArg(1, cl_ulong{cells});
-    mark_.setArg(2, slots);
-    mark_.setArg(3, lit_);
-    pack_.setArg(0, words_);
-    pack_.setArg(1, cl_ulong{cells});
-    pack_.setArg(2, slots);
-    pack_.setArg(4, listed_);
-    pack_.setArg(5, packed_);
-    if (plan.long_words && cells > 0) {
+    for (cl::Kernel* kernel : {&mark_, &pack_}) {
+        kernel->setArg(0, words_);
+        kernel->setArg(1, scene.light.params);
+        kernel->setArg(2, window_of(role, plan));
+        kernel->setArg(3, cl_uint{role == Role::volume});
+    }
+    mark_.setArg(4, lit_);
+    pack_.setArg(5, listed_);
+    pack_.setArg(6, packed_);
+    if (plan.long_words && cells_ > 0) {
         watch_ = cl::Kernel(program, "watch_words");
         watch_.setArg(0, words_);
     }
@@ -75,7 +83,7 @@ std::vector<std::uint32_t> DeviceTally::find_lit_tiles() {
 Command DeviceTally::enqueue_piece(std::span<const std::uint32_t> tiles, std::uint32_t batches, std::span<std::byte> into) {
     const cl::CommandQueue& queue = device_.queue();
     queue.enqueueWriteBuffer(listed_, CL_TRUE, 0, tiles.size_bytes(), tiles.data());
-    pack_.setArg(3, batches);
+    pack_.setArg(4, batches);
     queue.enqueueNDRangeKernel(pack_, cl::NullRange, tiles.size() * tile_cells, tile_cells);
     Command read{.enqueued = clock_seconds()};
     queue.enqueueReadBuffer(packed_, CL_FALSE, 0, tiles.size() * batches * tile_cells * sizeof(Sum), into.data(), nullptr,
@@ -84,14 +92,14 @@ Command DeviceTally::enqueue_piece(std::span<const std::uint32_t> tiles, std::ui
     return read;
 }
 
-void DeviceTally::drain(TileSums& sums, std::size_t first_cell, std::vector<Activity>& activities) {
+void DeviceTally::drain(TileSums& sums, std::uint32_t group, std::vector<Activity>& activities) {
     if (cells_ == 0) {
         return;
     }
     const std::vector<std::uint32_t> tiles = find_lit_tiles();
     std::vector<std::size_t> targets(tiles.begin(), tiles.end());
     for (std::size_t& target : targets) {
-        target += first_cell / tile_cells;
+        target += group * cells_ / tile_cells;
     }
     TileSums drained(sums.tile_count() * tile_cells, sums.batches());
     const std::span<std::byte> memory = std::as_writable_bytes(drained.light(targets));

@@ -13,15 +13,16 @@ namespace mcsim {
 /// The words of one tally on a device (cl/tally.cl), and their way to the host.
 class DeviceTally {
 public:
-    /// `cells` in each of `slots` copies; with none, the tally is absent. It starts at zero.
-    DeviceTally(Device& device, const cl::Program& program, const std::string& role, std::size_t cells,
-                std::uint32_t slots, const MemoryPlan& plan);
+    enum class Role { volume, counters, sensitivity };
+
+    /// It starts at zero. A tally with no sheets in the plan is absent.
+    DeviceTally(Device& device, const cl::Program& program, Role role, const KernelScene& scene, const MemoryPlan& plan);
 
     const cl::Buffer& words() const { return words_; }
     void clear();
 
-    /// Adds the tally to the cells of `sums` from `first_cell` on, and leaves it zero.
-    void drain(TileSums& sums, std::size_t first_cell, std::vector<Activity>& activities);
+    /// Adds the tally, which holds the sheets of `group`, to `sums`, and leaves it zero.
+    void drain(TileSums& sums, std::uint32_t group, std::vector<Activity>& activities);
 
     /// Enqueues a look for 64-bit words near overflow, which sets Status::nearly_full.
     void watch(const cl::Buffer& status);
@@ -34,7 +35,7 @@ private:
     Command enqueue_piece(std::span<const std::uint32_t> tiles, std::uint32_t batches, std::span<std::byte> into);
 
     Device& device_;
-    std::size_t cells_;
+    std::size_t cells_;  ///< as the host counts them
     std::size_t bytes_;
     cl::Buffer words_, lit_, listed_, packed_;
     std::span<std::byte> staging_;

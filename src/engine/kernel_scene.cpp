@@ -106,6 +106,8 @@ KernelScene::KernelScene(Scene one_wavelength, std::shared_ptr<const WalkGrid> w
         detectors.push_back(detector_params(detector, scene.media[0].n));
     }
     const BeamAxis beam = beam_axis(scene, scene.active_sources().front());
+    light.params.brick_stride_y = (light.params.size_x + 3) / 2 * 8;
+    light.params.brick_stride_z = (light.params.size_y + 3) / 2 * light.params.brick_stride_y;
     set_boundaries(scene, light.params);
     set_times(scene, layout, light);
     set_scattering(scene, light);

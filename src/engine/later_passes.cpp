@@ -83,7 +83,7 @@ void keep_records(DeviceScene& device, std::span<const std::uint64_t> numbers, T
 void detail_hits(DeviceScene& device, const StepSchedule& schedule, std::size_t count, std::uint32_t group,
                  Tallies* tallies) {
     const auto numbers = device.read<std::uint64_t>(device.numbers, tallies != nullptr ? count : 0, "read hits");
-    const bool senses = group * device.plan.sensitivity_sheets < device.scene->layout.sensitivity_sheets();
+    const bool senses = std::size_t{group} * device.plan.sensitivity.sheets < device.scene->layout.sensitivity_sheets();
     for (std::size_t first = 0; first < count && (senses || tallies != nullptr); first += device.plan.hit_rows) {
         const std::size_t rows = std::min(device.plan.hit_rows, count - first);
         run_rows(device, Pass::detail, rows_params(schedule, first, rows), group);

@@ -12,14 +12,19 @@ namespace {
 
 constexpr std::size_t megabyte = 1 << 20;
 
+constexpr std::size_t cache_bytes = 16 * megabyte;  ///< what a tally may count on
+
 /// Copies that keep work-items off each other's hottest voxels, as far as the cache holds them.
 std::uint32_t useful_copies(const TallyLayout& layout, const DeviceInfo& device) {
     if (!environment("X_COPIES").empty()) return std::stoi(environment("X_COPIES"));
-    // Light fills few gates at a time near the source, where the contention is.
-    const std::size_t sheets = std::max<std::size_t>(layout.volume_sheets() / layout.gates, 1);
-    const std::size_t hot_bytes = sheets * layout.grid.cells * sizeof(std::uint32_t) * (layout.gates > 1 ? 4 : 1);
+    // Most light is in the first few gates.
+    const std::size_t sheets = std::max<std::size_t>(layout.volume_sheets() / layout.gates, 1) * std::min(layout.gates, 4U);
     const std::size_t most = device.is_cpu() ? std::min(std::bit_ceil(device.compute_units), 16U) : 16;
-    return std::bit_floor(std::clamp<std::size_t>(16 * megabyte / hot_bytes, 1, most));
+    return std::bit_floor(std::clamp<std::size_t>(cache_bytes / (sheets * layout.grid.cells * sizeof(std::uint32_t)), 1, most));
+}
+
+kernel::TallyWindow window_of(std::size_t sheet, std::size_t sheets, std::uint32_t slots) {
+    return {sheet * sheets * slots, 0, static_cast<std::uint32_t>(sheets), slots, static_cast<std::uint32_t>(sheet)};
 }
 
 [[noreturn]] void refuse(const DeviceInfo& device, const TallyLayout& layout, std::size_t needed, std::size_t buffer) {
@@ -39,7 +44,28 @@ std::uint32_t passes_for(std::size_t sheets, std::size_t at_once) {
 }  // namespace
 
 MemoryPlan::MemoryPlan(const KernelScene& scene, const DeviceInfo& device)
-    : most_work_items(device.compute_units * (device.is_cpu() ? std::size_t{1} : 2048)) {
+    : most_work_items(device.compute_units * (device.is_cpu() ? std::size_t{1} : 1024)) {
+    const TallyLayout& layout = scene.layout;
+    // Long words are faster unless the light spreads over more of them than the cache holds; then bricks are.
+    // Photons that mostly scatter stay near their source.
+    const bool compact = layout.grid.cells * layout.volume_sheets() * sizeof(std::uint64_t) <= cache_bytes || scene.scattering_share > 0.6;
+    bricks = !device.is_cpu() && layout.quantities > 0 && (!compact || !device.long_atomics);
+    if (!environment("X_BRICKS").empty()) bricks = environment("X_BRICKS") == "1";
+    gathers = bricks && device.takes_ptx && scene.light.pattern_scales.empty();
+    if (!environment("X_NOGATHER").empty()) gathers = false;
+    const std::size_t fixed = plan_lists(scene, device);
+    plan_tallies(scene, device, fixed);
+    const auto total = [&] { return fixed + bytes_of(volume) + bytes_of(sensitivity) + bytes_of(counters); };
+    const std::size_t longest = std::max({volume.plane, sensitivity.plane, counters.plane}) * bytes_per_long_cell;
+    long_words = !device.is_cpu() && !bricks && device.long_atomics && passes == 1 && 2 * total() <= device.memory && longest <= device.largest_buffer;
+    total_bytes = total();
+}
+
+bool MemoryPlan::wide_index() const {
+    return 4 * std::max({volume.plane, sensitivity.plane, counters.plane}) > UINT32_MAX;
+}
+
+std::size_t MemoryPlan::plan_lists(const KernelScene& scene, const DeviceInfo& device) {
     const TallyLayout& layout = scene.layout;
     const std::size_t row_bytes = sizeof(kernel::Hit) + layout.path_columns * sizeof(kernel::Visit);
     const std::size_t spare = std::min<std::size_t>(device.largest_buffer, device.memory / 32);
@@ -47,44 +73,43 @@ MemoryPlan::MemoryPlan(const KernelScene& scene, const DeviceInfo& device)
         hit_limit = device.is_cpu() ? 2048 * most_work_items : std::min(4 * megabyte, spare / 16);
         hit_rows = std::clamp<std::size_t>(std::min(128 * megabyte, spare) / row_bytes, 1, hit_limit + most_work_items + 1);
     }
-    const std::size_t sheet_bytes = layout.grid.cells * bytes_per_cell;
-    const std::size_t counter_bytes = layout.counters() * counter_batches * bytes_per_cell;
-    const std::size_t optics_bytes = scene.grid->optics.size() * sizeof(kernel::Optics);
     staging_bytes = std::clamp<std::size_t>(spare / megabyte, 1, 16) * megabyte;
-    const std::size_t fixed = scene.grid->codes().size() + optics_bytes + scene.grid->mix.size() * 4 + counter_bytes +
-                              most_work_items * sizeof(kernel::Photon) + hit_limit * 8 + hit_rows * row_bytes + staging_bytes;
+    // Every photon adds to the same few counters, and one slot of the volume meets only a few of their batches.
+    const bool few_counters = !device.is_cpu() && layout.counters() <= 4096;
+    counters = window_of(layout.counters(), 1, few_counters ? 16 * counter_batches : counter_batches);
+    return scene.grid->codes().size() + scene.grid->optics.size() * sizeof(kernel::Optics) +
+           scene.grid->mix.size() * sizeof(std::uint32_t) + most_work_items * sizeof(kernel::Photon) +
+           hit_limit * sizeof(std::uint64_t) + hit_rows * row_bytes + staging_bytes;
+}
+
+void MemoryPlan::plan_tallies(const KernelScene& scene, const DeviceInfo& device, std::size_t fixed) {
+    const TallyLayout& layout = scene.layout;
+    const kernel::SceneParams& params = scene.light.params;
+    const std::size_t sheet = bricks ? whole_tiles(std::size_t{1} * params.brick_stride_z * ((params.size_z + 3) / 2)) : layout.grid.cells;
+    const std::size_t sheet_bytes = sheet * bytes_per_cell;
     const std::size_t least_volume = layout.quantities > 0 ? sheet_bytes * layout.batches : 0;
     const std::size_t least_sensitivity = layout.moment_count > 0 ? sheet_bytes : 0;
-    const std::size_t largest = std::max({least_volume, least_sensitivity, counter_bytes, optics_bytes, scene.grid->codes().size()});
+    const std::size_t least = fixed + bytes_of(counters) + least_volume + least_sensitivity;
+    const std::size_t largest = std::max({least_volume, least_sensitivity, bytes_of(counters), scene.grid->codes().size(),
+                                          scene.grid->optics.size() * sizeof(kernel::Optics)});
     const std::size_t usable = device.memory / 10 * 9;
-    if (fixed + least_volume + least_sensitivity > usable || largest > device.largest_buffer) {
-        refuse(device, layout, fixed + least_volume + least_sensitivity, largest);
+    if (least > usable || largest > device.largest_buffer) {
+        refuse(device, layout, least, largest);
     }
 
-    // The volume may leave half of the room to the sensitivities, if they want it.
-    const std::size_t room = usable - fixed;
+    // The volume leaves up to half of the room to the sensitivities.
+    const std::size_t room = usable - fixed - bytes_of(counters);
     const std::size_t set_aside = std::clamp(std::min(layout.sensitivity_sheets() * sheet_bytes, room / 2),
                                              least_sensitivity, room - least_volume);
     const std::size_t volume_room = std::min<std::size_t>(room - set_aside, device.largest_buffer);
     const std::uint32_t copies = useful_copies(layout, device);
     const bool copies_fit = layout.volume_sheets() * sheet_bytes * copies <= std::min(volume_room, 1024 * megabyte);
-    slots = std::max(layout.batches, copies_fit ? copies : 1);
+    const std::uint32_t slots = std::max(layout.batches, copies_fit ? copies : 1);
     group_shift = std::countr_zero(device.is_cpu() ? slots : std::min(copies, slots));
-    volume_sheets = std::min(layout.volume_sheets(), volume_room / (sheet_bytes * slots));
-    const std::size_t volume_bytes = volume_sheets * sheet_bytes * slots;
-    sensitivity_sheets = std::min(layout.sensitivity_sheets(),
-                                  std::min<std::size_t>(room - volume_bytes, device.largest_buffer) / sheet_bytes);
-    passes = std::max(passes_for(layout.volume_sheets(), volume_sheets),
-                      passes_for(layout.sensitivity_sheets(), sensitivity_sheets));
-    total_bytes = fixed + volume_bytes + sensitivity_sheets * sheet_bytes;
-    // Long words are faster unless the light spreads over more of them than the cache holds. Photons that mostly
-    // scatter stay near their source.
-    const bool compact = layout.grid.cells * layout.channels * sizeof(std::uint64_t) <= 16 * megabyte || scene.scattering_share > 0.6;
-    const std::size_t longest = std::max({volume_bytes, sensitivity_sheets * sheet_bytes, counter_bytes}) / 2 * 3;
-    long_words = device.long_atomics && !device.is_cpu() && compact && passes == 1 && total_bytes * 2 <= usable && longest <= device.largest_buffer;
-    if (!environment("X_LONG").empty()) long_words = environment("X_LONG") == "1";
-    total_bytes += long_words ? (volume_bytes + sensitivity_sheets * sheet_bytes + counter_bytes) / 2 : 0;
-    wide_index = std::max({volume_bytes, sensitivity_sheets * sheet_bytes, counter_bytes}) / 4 > UINT32_MAX;
+    volume = window_of(sheet, std::min(layout.volume_sheets(), volume_room / (sheet_bytes * slots)), slots);
+    const std::size_t sensitivity_room = std::min<std::size_t>(room - bytes_of(volume), device.largest_buffer);
+    sensitivity = window_of(layout.grid.cells, std::min(layout.sensitivity_sheets(), sensitivity_room / sheet_bytes), 1);
+    passes = std::max(passes_for(layout.volume_sheets(), volume.sheets), passes_for(layout.sensitivity_sheets(), sensitivity.sheets));
 }
 
 }  // namespace mcsim

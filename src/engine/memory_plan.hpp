@@ -11,30 +11,38 @@ namespace mcsim {
 inline constexpr std::size_t bytes_per_cell = 16;
 inline constexpr std::size_t bytes_per_long_cell = 24;
 
-/// How a scene uses one device's memory.
+/// Photons and points of trajectories in one launch.
+inline constexpr std::size_t traced_photons = 4096;
+inline constexpr std::size_t traced_points = 1 << 20;
+
+/// How a scene uses one device's memory. Results do not depend on it.
 struct MemoryPlan {
     /// Throws InputError if not even one gate fits.
     MemoryPlan(const KernelScene& scene, const DeviceInfo& device);
 
+    std::size_t bytes_of(const kernel::TallyWindow& window) const {
+        return window.plane * (long_words ? bytes_per_long_cell : bytes_per_cell);
+    }
+    bool wide_index() const;
+
     std::size_t most_work_items;
-    /// Copies of the volume tally: one for each error batch, or more against contention. Photon i uses copy
-    /// i mod slots, and 2^group_shift of them are hot at a time.
-    std::uint32_t slots = 1;
-    std::uint32_t group_shift = 0;
-    /// Sheets held at once. The photons are run `passes` times to fill them all.
-    std::size_t volume_sheets = 0;
-    std::size_t sensitivity_sheets = 0;
+    /// The first group of sheets of each tally; the photons are run `passes` times to fill all groups.
+    /// Photon i uses slot i mod slots: there is one for each error batch, or more against contention.
+    kernel::TallyWindow volume{}, sensitivity{}, counters{};
     std::uint32_t passes = 1;
+    std::uint32_t group_shift = 0;  ///< 2^group_shift of the volume's slots are hot at a time
+    bool long_words = false;
+    bool bricks = false;   ///< cl/bricks.cl
+    bool gathers = false;  ///< cl/gather.cl
     std::size_t hit_limit = 0;  ///< detected photons that may wait for their second pass
     std::size_t hit_rows = 0;   ///< of those, how many are run at once
     std::size_t staging_bytes = 0;
     std::size_t total_bytes = 0;
-    bool long_words = false;
-    bool wide_index = false;  ///< a tally has more than 2^32 words
-};
 
-/// Photons and points of trajectories in one launch.
-inline constexpr std::size_t traced_photons = 4096;
-inline constexpr std::size_t traced_points = 1 << 20;
+private:
+    /// Gives the bytes of all that is not a volume's tally.
+    std::size_t plan_lists(const KernelScene& scene, const DeviceInfo& device);
+    void plan_tallies(const KernelScene& scene, const DeviceInfo& device, std::size_t fixed);
+};
 
 }  // namespace mcsim

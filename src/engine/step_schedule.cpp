@@ -9,13 +9,50 @@
 namespace mcsim {
 namespace {
 
-/// What a service costs a warp, in steps.
-constexpr double service_cost = 5;
-constexpr std::uint32_t cpu_steps_per_service = 64;
+// What each kind of work costs a warp, in instructions.
+constexpr double scatter_cost = 70;
+constexpr double crossing_cost = 110;
+constexpr double service_cost = 400;
+constexpr std::uint32_t most_repeats = 12;
+constexpr std::uint32_t cpu_steps_per_service = 256;
+
+/// A round of steps, for photons whose every step is a scattering event with one fixed chance.
+struct Round {
+    std::uint32_t scatter_steps, crossing_steps;
+
+    /// The share of photons that start a round wanting to scatter.
+    double scattering_at_start(double chance) const {
+        const double only_crossed = std::pow(1 - chance, crossing_steps);
+        return (1 - only_crossed) / (1 - only_crossed * std::pow(chance, scatter_steps));
+    }
+
+    /// The steps that a photon takes in it.
+    double steps(double chance) const {
+        const double still_scattering = scattering_at_start(chance) * std::pow(chance, scatter_steps);
+        return (1 - still_scattering) * (1 - std::pow(1 - chance, crossing_steps)) / (chance * (1 - chance));
+    }
+
+    double cost() const { return scatter_steps * scatter_cost + crossing_steps * crossing_cost; }
+};
 
 /// Repeating the common step spreads the cost of the rare one, but leaves more work-items waiting for that.
-std::uint32_t repeats(double share) {
-    return static_cast<std::uint32_t>(std::clamp(std::sqrt(2 * share / std::max(1 - share, 1e-3)), 1.0, 16.0) + 0.3);
+Round cheapest_round(double chance) {
+    Round best{1, 1};
+    for (std::uint32_t repeats = 2; repeats <= most_repeats; ++repeats) {
+        for (const Round round : {Round{repeats, 1}, Round{1, repeats}}) {
+            best = round.cost() / round.steps(chance) < best.cost() / best.steps(chance) ? round : best;
+        }
+    }
+    return best;
+}
+
+/// The chance that explains what was seen at the start of rounds, by bisection.
+double scattering_chance(const Round& round, double seen) {
+    double chance = 0.5;
+    for (double step = 0.25; step > 1e-3; step /= 2) {
+        chance += round.scattering_at_start(chance) < seen ? step : -step;
+    }
+    return chance;
 }
 
 std::uint32_t steps_between_services(const kernel::LaunchParams& launch) {
@@ -25,34 +62,31 @@ std::uint32_t steps_between_services(const kernel::LaunchParams& launch) {
 }  // namespace
 
 StepSchedule::StepSchedule(bool lockstep, double scattering_share)
-    : lockstep_(lockstep), scattering_share_(scattering_share), step_budget_(lockstep ? 2e5 : 1e7) {}
+    : lockstep_(lockstep), scattering_share_(std::clamp(scattering_share, 0.01, 0.99)), step_budget_(lockstep ? 3e5 : 2e7) {}
 
 void StepSchedule::apply(kernel::LaunchParams& launch) const {
-    launch.scatter_steps = lockstep_ ? repeats(scattering_share_) : 1;
-    launch.crossing_steps = lockstep_ ? repeats(1 - scattering_share_) : 0;
-    double cost = service_cost;
-    if (!environment("X_S").empty()) launch.scatter_steps = std::stoi(environment("X_S"));
-    if (!environment("X_C").empty()) launch.crossing_steps = std::stoi(environment("X_C"));
-    if (!environment("X_COST").empty()) cost = std::stod(environment("X_COST"));
+    Round round = lockstep_ ? cheapest_round(scattering_share_) : Round{1, 0};
+    if (!environment("X_S").empty()) round = {(unsigned)std::stoi(environment("X_S")), (unsigned)std::stoi(environment("X_C"))};
     // The interval that balances the cost of services against the time spent waiting for them.
-    const double interval = std::min(std::sqrt(2 * cost * steps_per_service_), 1000.0);
-    launch.rounds = lockstep_ ? std::max(1L, std::lround(interval / (launch.scatter_steps + launch.crossing_steps)))
-                              : cpu_steps_per_service;
+    const double rounds = std::sqrt(2 * service_cost / round.cost() * steps_per_service_ / (lockstep_ ? round.steps(scattering_share_) : 1));
+    launch.scatter_steps = round.scatter_steps;
+    launch.crossing_steps = round.crossing_steps;
+    launch.rounds = lockstep_ ? std::clamp(std::lround(rounds), 1L, 256L) : cpu_steps_per_service;
     launch.budget = static_cast<std::uint32_t>(std::clamp(step_budget_ / steps_between_services(launch), 16.0, 1e9));
 }
 
 void StepSchedule::learn(const kernel::LaunchParams& launch, const kernel::Status& status, double seconds, bool cut_short) {
-    if (!environment("X_LOG").empty()) fprintf(stderr, "launch %u photons %.5f s S%u C%u R%u chunk %u budget %u cut %d samples %u %u %u\n", launch.end - launch.first, seconds, launch.scatter_steps, launch.crossing_steps, launch.rounds, launch.chunk, launch.budget, cut_short, status.states[1], status.states[2], status.states[3]);
-    const double steps = steps_between_services(launch);
-    if (cut_short) {
-        step_budget_ = launch.budget * steps * std::clamp(2 * launch_seconds / seconds, 0.1, 10.0);
-    }
     using namespace kernel;
+    if (!environment("X_LOG").empty()) fprintf(stderr, "launch %u tickets %.5f s S%u C%u R%u cut %d\n", launch.tickets - launch.cursor, seconds, launch.scatter_steps, launch.crossing_steps, launch.rounds, cut_short);
+    if (cut_short) {
+        step_budget_ = std::clamp(2 * launch_seconds / seconds, 0.1, 10.0) * launch.budget * steps_between_services(launch);
+    }
     const double walking = status.states[WILL_SCATTER] + status.states[WILL_CROSS];
     const double waiting = status.states[AT_BOUNDARY] + status.states[EXPIRING] + status.states[KILLED];
     if (launch.finish == 0 && walking > 1000) {
-        scattering_share_ = status.states[WILL_SCATTER] / walking;
-        steps_per_service_ = steps / std::log1p((waiting + 1) / walking);
+        const Round round{launch.scatter_steps, launch.crossing_steps};
+        scattering_share_ = scattering_chance(round, status.states[WILL_SCATTER] / walking);
+        steps_per_service_ = launch.rounds * round.steps(scattering_share_) / std::log1p((waiting + 1) / walking);
     }
 }
 

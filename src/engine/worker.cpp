@@ -20,7 +20,7 @@ Scheduler::Profile Worker::profile() const {
     return {.first_range = device_.work_items * (device_.lockstep ? 8 : 128),
             .rate = rate_,
             // Each change of the hot group empties the cache, so a range gives each group a launch or so.
-            .range_seconds = launch_seconds * std::min(device_.plan.slots >> device_.plan.group_shift, 8U),
+            .range_seconds = launch_seconds * std::min(device_.plan.volume.slots >> device_.plan.group_shift, 8U),
             .merge_seconds = static_cast<double>(device_.plan.total_bytes) / bytes_per_second};
 }
 
@@ -33,7 +33,7 @@ Worker::Work Worker::Work::split_after(std::uint32_t tickets) {
 }
 
 Worker::Work Worker::tickets_for(Range range) const {
-    const std::uint32_t slots = device_.plan.slots;
+    const std::uint32_t slots = device_.plan.volume.slots;
     // A core gains from staying in one slot. On a GPU, large tickets only lengthen the wait for the last photons.
     const std::uint64_t chunk = device_.lockstep ? 1 : range.size() / (32 * device_.work_items);
     kernel::LaunchParams params{.base = range.first / slots * slots};
@@ -121,9 +121,8 @@ void Worker::run(const Feed& feed) {
 }
 
 void Worker::drain() {
-    const std::size_t cells = tallies_.layout.grid.cells;
-    device_.volume.drain(tallies_.volume, group_ * device_.plan.volume_sheets * cells, device_.activities);
-    device_.sensitivity.drain(tallies_.sensitivity, group_ * device_.plan.sensitivity_sheets * cells, device_.activities);
+    device_.volume.drain(tallies_.volume, group_, device_.activities);
+    device_.sensitivity.drain(tallies_.sensitivity, group_, device_.activities);
     if (group_ == 0) {
         device_.counters.drain(tallies_.counters, 0, device_.activities);
     } else {

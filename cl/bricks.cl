@@ -1,0 +1,36 @@
+// With BRICKS, a sheet of the volume tally is stored in bricks of 2 x 2 x 2 voxels: 32 bytes, the unit in
+// which a GPU's cache holds memory and serves atomics. Half of all crossings then stay within that unit.
+
+typedef struct {
+    uint x, y, z;
+} Place;
+
+// In the padded grid.
+FUNCTION Place place_of(const SceneParams* scene, uint index) {
+    const uint z = index / (uint)scene->stride_z;
+    const uint in_layer = index - z * scene->stride_z;
+    const uint y = in_layer / (uint)scene->stride_y;
+    const Place place = {in_layer - y * scene->stride_y, y, z};
+    return place;
+}
+
+// A voxel's cell within a sheet.
+FUNCTION uint stored_cell(const SceneParams* scene, uint index) {
+    if (!BRICKS) {
+        return index;
+    }
+    const Place at = place_of(scene, index);
+    return at.x / 2 * 8 + at.y / 2 * scene->brick_stride_y + at.z / 2 * scene->brick_stride_z + at.x % 2 +
+           at.y % 2 * 2 + at.z % 2 * 4;
+}
+
+// The cell after a crossing that changes the voxel's index by `step`.
+FUNCTION Index next_cell(const SceneParams* scene, Index cell, Crossing crossing, int step) {
+    if (!BRICKS) {
+        return cell + step;
+    }
+    const uint bit = crossing.on_z ? 4 : crossing.on_x ? 1 : 2;
+    const int stride = crossing.on_z ? scene->brick_stride_z : crossing.on_x ? 8 : scene->brick_stride_y;
+    const int far = step < 0 ? -stride : stride;
+    return (cell ^ bit) + (((uint)cell & bit) == (step < 0 ? 0 : bit) ? far : 0);
+}
