@@ -1,0 +1,116 @@
+"""mcsimlab.m in Octave gives the same bits as mcsim.mcxlab, whose layout the pmcx tests check."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+import scipy.io
+from small_runs import PROGRAM
+from test_pmcx_peer import pattern_source, two_layers, with_detectors
+
+import mcsim
+
+ROOT = Path(__file__).parents[2]
+pytestmark = pytest.mark.filterwarnings("ignore::mcsim.SimulationWarning")
+
+
+def octave(folder, cfg, code):
+    """Gives the variables that the code leaves. The temporary files get a name that a shell would misread."""
+    temporary = folder / "it's $(touch hacked)"
+    temporary.mkdir()
+    scipy.io.savemat(folder / "in.mat", {"cfg": {key: as_matlab(value) for key, value in cfg.items()}})
+    script = f"load in.mat\n{code}\nsave -v6 out.mat"
+    subprocess.run(
+        ["octave-cli", "--no-init-file", "--path", ROOT / "src/matlab", "--eval", script],
+        cwd=folder,
+        env=os.environ | {"MCSIM": str(PROGRAM), "TMPDIR": str(temporary)},
+        check=True,
+    )
+    assert not list(temporary.iterdir())
+    assert not (folder / "hacked").exists()
+    return scipy.io.loadmat(folder / "out.mat", simplify_cells=True)
+
+
+def as_matlab(value):
+    return value if isinstance(value, str | np.ndarray) else np.array(value, float)
+
+
+def assert_equal(matlab, python):
+    np.testing.assert_array_equal(matlab, np.squeeze(python))
+
+
+def test_all_five_outputs(tmp_path):
+    cfg = with_detectors(1) | {"nphoton": 2000, "savedetflag": "dspmxvw", "issaveref": 1, "gpuid": 1}
+    cfg["vol"][-1] = 0
+    got = octave(tmp_path, cfg, "[fluence, detected, volume, seeds, paths] = mcsimlab(cfg);")
+    expected = mcsim.mcxlab(cfg | {"dumpmask": 1, "debuglevel": "M"})
+    assert_equal(got["fluence"]["data"], expected["flux"])
+    assert_equal(got["fluence"]["dref"], expected["dref"])
+    assert got["fluence"]["stat"]["energyabs"] == pytest.approx(expected["stat"]["energyabs"])
+    assert_equal(got["volume"]["data"], expected["vol"])
+    assert_equal(got["seeds"]["data"], expected["seeds"])
+    for name, key in (("detected", "detp"), ("paths", "traj")):
+        assert got[name].keys() == expected[key].keys()
+        for field, values in expected[key].items():
+            assert_equal(got[name][field], values)
+
+
+@pytest.mark.parametrize(
+    "cfg",
+    [
+        two_layers(1) | {"vol": np.linspace(0.1, 2, 2 * 20 * 16 * 12, dtype="f4").reshape(2, 20, 16, 12)},
+        two_layers(1) | {"vol": np.full((2, 20, 16, 12), -2, np.int16), "outputtype": "energy"},
+        two_layers(1) | {"srcdir": [0, 0, 1, -np.inf], "tend": 1e-11, "tstep": 1e-11 / 3},
+        two_layers(1) | {"srcpos": [[5, 5, 1], [15, 11, 1]], "srcdir": [[0, 0, 1]] * 2, "srcid": -1},
+        two_layers(1)
+        | {"shapes": '{"Shapes": [{"Name": "\'; `x`"}, {"XLayers": [[1, 9, 2]]}]}', "respin": 2},
+        pattern_source(1, np.arange(12).reshape(2, 3, 2)) | {"srcnum": 2},
+    ],
+)
+def test_volumes_and_sources(cfg, tmp_path):
+    cfg = cfg | {"nphoton": 1000}
+    got = octave(tmp_path, cfg, "fluence = mcsimlab(cfg); extents = size(fluence.data);")
+    expected = mcsim.mcxlab(cfg)["flux"]
+    assert tuple(got["extents"]) == expected.shape
+    assert_equal(got["fluence"]["data"], expected)
+
+
+def test_a_replay_and_an_array_of_cfgs(tmp_path):
+    code = """
+[~, ~, ~, seeds] = mcsimlab(cfg);
+cfg.seed = seeds.data;
+cfg.outputtype = 'jacobian';
+cfg(2) = cfg(1);
+cfg(2).replaydet = -1;
+fluence = mcsimlab(cfg);"""
+    cfg = with_detectors(1)
+    got = octave(tmp_path, cfg, code)["fluence"]
+    cfg |= {"seed": mcsim.run(cfg)["seeds"], "outputtype": "jacobian"}
+    assert_equal(got[0]["data"], mcsim.run(cfg)["flux"])
+    assert_equal(got[1]["data"], mcsim.run(cfg, replaydet=-1)["flux"])
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"isreflct": 0}, "did you mean isreflect"),
+        ({"srctype": "'; touch hacked; '"}, "cfg: Optode.Source.Type"),
+        ({"gpuid": "1'; touch hacked; '"}, "touch hacked"),
+        ({"vol": np.ones((20, 16, 12, 2))}, "components first"),
+    ],
+)
+def test_a_mistake_is_an_error(keys, message, tmp_path):
+    code = "try, mcsimlab(cfg); catch e, said = [e.identifier, ' ', e.message]; clear e; end"
+    said = octave(tmp_path, two_layers(1) | keys, code)["said"]
+    assert said.startswith("mcsim:input")
+    assert message in said
+
+
+def test_the_manuals_examples_run(tmp_path):
+    examples = re.findall(r"```matlab\n(.*?)```", (ROOT / "docs/matlab.md").read_text(), re.DOTALL)
+    got = octave(tmp_path, {"nphoton": 0}, "clear cfg\n" + "".join(examples) + "text = mcsimlab('version');")
+    assert got["jacobian"]["data"].shape == (60, 60, 60)
+    assert got["text"].startswith("mcsim " + mcsim.version())
