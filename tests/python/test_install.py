@@ -4,6 +4,7 @@ import re
 import subprocess
 
 import pytest
+
 from small_runs import PROGRAM
 
 COMMANDS = ["check", "scale", "batch", "resume", "merge", "report"]

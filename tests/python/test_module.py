@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import small_runs
-from small_runs import PROGRAM, SIZE, two_layers
 
 import mcsim
+import small_runs
+from small_runs import PROGRAM, SIZE, two_layers
 
 pytestmark = pytest.mark.filterwarnings("ignore:detector.*effective photons")
 

@@ -13,10 +13,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-import small_runs
-from small_runs import two_layers
 
 import mcsim
+import small_runs
+from small_runs import two_layers
 
 ENDLESS = 1e15
 pytestmark = pytest.mark.filterwarnings("ignore:detector.*effective photons")

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 import scipy.io
-from small_runs import PROGRAM
-from test_pmcx_peer import pattern_source, two_layers, with_detectors
 
 import mcsim
+from small_runs import PROGRAM
+from test_pmcx_peer import pattern_source, two_layers, with_detectors
 
 ROOT = Path(__file__).parents[2]
 pytestmark = pytest.mark.filterwarnings("ignore::mcsim.SimulationWarning")

@@ -3,9 +3,9 @@
 import numpy as np
 import pmcx
 import pytest
-from test_pmcx_peer import SEEDS, pattern_source, two_layers, with_detectors
 
 import mcsim
+from test_pmcx_peer import SEEDS, pattern_source, two_layers, with_detectors
 
 pytestmark = pytest.mark.filterwarnings("ignore:detector.*effective photons")
 
