@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iomanip>
 #include <iostream>
+#include <span>
 #include <utility>
 
 #include "base/text.hpp"
@@ -10,7 +11,7 @@
 namespace mcsim {
 namespace {
 
-constexpr std::size_t most_rows = 24;
+constexpr std::size_t most_rows = 64;
 
 std::string percent(const Json& share, int decimals) {
     return fixed(100 * share.get<double>(), decimals) + "%";
@@ -63,12 +64,12 @@ std::string describe_energy(const Json& summary) {
     std::string text;
     if (summary.contains("wavelengths")) {
         std::vector<std::vector<std::string>> rows{
-            {"nm", "specular", "reflected", "transmitted", "absorbed"}};
+            {"nm", "specular", "absorbed", "escaped", "reflected", "transmitted"}};
         for (const Json& entry : summary["wavelengths"]) {
-            const Json& shares = entry["energy"];
-            rows.push_back({figure(entry["wavelength"], 6), percent(shares["specular"], 3),
-                            percent(shares["reflected"], 3), percent(shares["transmitted"], 3),
-                            percent(shares["absorbed"], 3)});
+            auto& row = rows.emplace_back(std::vector{figure(entry["wavelength"], 6)});
+            for (const std::string& share : std::span(rows[0]).subspan(1)) {
+                row.push_back(percent(entry["energy"][share], 3));
+            }
         }
         text += table(rows) + "at the first wavelength:\n";
     }

@@ -87,9 +87,11 @@ void check(const Arguments& arguments, const Run& run) {
     const double result = scene.recording.volume ? static_cast<double>(scene.volume_values()) *
                                                        (scene.has_volume_errors() ? 8 : 4)
                                                  : 0;
-    std::cout << describe_scene(scene) << "memory: " << byte_size(static_cast<double>(device_bytes(scene)))
-              << " on each device, at most as much for the tallies on the host, and " << byte_size(result)
-              << " for the fluence\n";
+    const auto tallies = static_cast<double>(device_bytes(scene));
+    std::cout << describe_scene(scene) << "memory       " << byte_size(tallies)
+              << " on each device; on the host up to "
+              << byte_size(tallies * static_cast<double>(scene.wavelengths())) << " of tallies, and "
+              << byte_size(result) << " of fluence\n";
     if (arguments.plot) {
         const fs::path picture = beside(hdf5_path(scene), ".png");
         require_writable(picture);
@@ -152,13 +154,12 @@ int resume(const Arguments& arguments, Machine& machine) {
 }
 
 int merge(const Arguments& arguments) {
-    const fs::path stem = arguments.name;
-    const fs::path file = arguments.name + ".h5";
+    const fs::path file = arguments.name + (arguments.name.ends_with(".h5") ? "" : ".h5");
     std::ranges::for_each(with_side_files({file}, arguments), require_writable);
     Run run = merge_runs({arguments.files.begin(), arguments.files.end()}, arguments.allow_gaps);
     run.command_line = arguments.command_line;
-    run.scene.output.folder = stem.parent_path();
-    run.scene.output.name = stem.filename();
+    run.scene.output.folder = file.parent_path();
+    run.scene.output.name = file.stem();
     run.plan.keep_state = arguments.plan.keep_state ? arguments.plan.keep_state : run.plan.keep_state;
     return save_and_tell(arguments, run, {file, true}, 0);
 }

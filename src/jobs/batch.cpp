@@ -2,15 +2,13 @@
 
 #include <atomic>
 #include <deque>
-#include <fstream>
 #include <mutex>
 #include <utility>
 
-#include "base/digest.hpp"
 #include "base/errors.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
-#include "jobs/merge.hpp"
+#include "jobs/receipt.hpp"
 #include "jobs/results.hpp"
 #include "output/files.hpp"
 
@@ -78,7 +76,7 @@ public:
 
 private:
     struct Check {
-        std::string fingerprint;
+        Receipt receipt;
         std::uint64_t photons = 0;
         bool resumes = false;
     };
@@ -96,47 +94,14 @@ private:
         return run;
     }
 
-    /// A receipt says which input a result came from, and that the result was written whole.
-    fs::path receipt_path(std::size_t job) const {
-        return options_.folder / ".mcsim" / (inputs_[job].name + ".receipt");
-    }
-
-    void write_receipt(std::size_t job, const Run& run, const std::vector<fs::path>& files,
-                       const Json& figures) const {
-        Json sizes = Json::array();
-        for (const fs::path& file : files) {
-            sizes.push_back(fs::file_size(file));
-        }
-        write_text(receipt_path(job), Json{{"input", checks_[job].fingerprint},
-                                           {"finished", !run.is_unfinished()},
-                                           {"sizes", sizes},
-                                           {"figures", figures}}
-                                          .dump());
-    }
-
     void check(std::size_t job) {
         const Run run = prepare(job);
-        Scene scene = run.scene;
-        scene.seed = scene.seed_from_clock ? 1 : scene.seed;
-        const Plan& plan = run.plan;
-        const std::string settings =
-            concat(scene.seed_from_clock, plan.portable, plan.with_quantity, plan.keep_state == true,
-                   plan.shard, "/", plan.shards, " ", plan.until_error, " ", plan.error_of);
-        checks_[job] = {hexadecimal(Digest().add_word(input_fingerprint(scene)).add_bytes(settings).value()),
-                        scene.photons * scene.wavelengths()};
-        Json sizes = Json::array();
-        for (const fs::path& file : output_paths(run)) {
-            std::error_code missing;
-            sizes.push_back(fs::file_size(file, missing));
-        }
-        const Json receipt = Json::parse(std::ifstream(receipt_path(job)), nullptr, false);
-        if (!receipt.is_object() || receipt.value("input", Json()) != checks_[job].fingerprint) {
-            return;
-        }
-        checks_[job].resumes = receipt.value("finished", Json()) == false && fs::exists(hdf5_path(scene));
-        if (receipt.value("finished", Json()) == true && receipt.value("sizes", Json()) == sizes) {
+        Check& check = checks_[job] = {Receipt(run), run.scene.photons * run.scene.wavelengths()};
+        const Receipt::Standing standing = check.receipt.standing(run);
+        check.resumes = standing.resumable;
+        if (standing.figures) {
             rows_[job].status = Status::skipped;
-            rows_[job].figures = receipt.value("figures", Json::object());
+            rows_[job].figures = *standing.figures;
         }
     }
 
@@ -184,7 +149,7 @@ private:
     /// ones.
     Saved store(std::size_t job, const Run& run) {
         if (!checks_[job].resumes) {
-            fs::remove(receipt_path(job));
+            checks_[job].receipt.withdraw();
         }
         const bool hdf5 = output_paths(run) == std::vector{hdf5_path(run.scene)};
         Saved saved = save_run(run, {hdf5_path(run.scene), hdf5 && checks_[job].resumes});
@@ -195,7 +160,7 @@ private:
                               {"detected", summary["detected"]},
                               {"seconds", summary["seconds"]["total"]},
                               {"tally_hash", summary["tally_hash"]}};
-        write_receipt(job, run, saved.files, rows_[job].figures);
+        checks_[job].receipt.write(!run.is_unfinished(), saved.files, rows_[job].figures);
         if (checks_[job].resumes && !hdf5 && !run.is_unfinished()) {
             fs::remove(hdf5_path(run.scene));
         }
@@ -243,7 +208,7 @@ private:
 
 std::vector<BatchRow> run_batch(const std::vector<BatchInput>& inputs,
                                 const std::shared_future<Devices>& devices, const BatchOptions& options) {
-    require_writable(options.folder / ".mcsim" / "receipt");
+    require_writable(Receipt::path_of(options.folder, "any"));
     Batch batch(inputs, options);
     batch.check_all();
     if (batch.has_work()) {

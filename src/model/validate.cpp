@@ -40,6 +40,15 @@ void validate_outputs(const Scene& scene, Problems& problems) {
                        concat("there is no detector ", recording.sensitivity_detector, "; the input has ",
                               scene.detectors.size()));
     }
+    if (scene.wavelengths() > 1 && scene.output.format != Format::h5) {
+        problems.error("Session.OutputFormat", "has no wavelength axis; write a sweep with -F h5");
+    }
+    if (!recording.volume && is_sensitivity(recording.quantity)) {
+        problems.warn("Session.DoSaveVolume", "is off, so the maps of this output type are left out too");
+    }
+    if (!recording.volume && scene.light.power_mw + scene.light.pulse_energy_mj > 0) {
+        problems.warn("Session.DoSaveVolume", "is off, so the doses are left out too");
+    }
     const bool modulated = recording.quantity == Quantity::modulated_path ||
                            recording.quantity == Quantity::modulated_scatterings;
     if (modulated && scene.light.frequencies.empty()) {

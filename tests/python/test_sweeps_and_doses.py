@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from program import AIR, SIGMAS, box, changed, result_of
+
+from program import AIR, SIGMAS, box, changed, refusal, result_of
 
 SLABS = json.loads((Path(__file__).parents[1] / "reference/slabs.json").read_text())["cases"]
 
@@ -54,6 +55,11 @@ def test_each_wavelength_equals_a_run_of_its_own(tmp_path):
         assert np.array_equal(sweep[name][1], alone[name]), name
     assert sweep["media/absorbed"][1] == pytest.approx(alone["media/absorbed"])
     assert np.array_equal(sweep["detected/time"][sweep["detected/nm"] == 1000], alone["detected/time"])
+
+
+def test_a_sweep_is_refused_in_a_format_that_cannot_hold_it(tmp_path):
+    sweep = {"Domain": {"Wavelengths": [500, 600]}}
+    assert "-F h5" in refusal(tmp_path, "--bench", "cube60", "-j", sweep, "-F", "mc2")
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "jobs/run.hpp"
+#include "model/result.hpp"
+
+namespace mcsim {
+
+/// A small file beside a batch's results that says which input one came from, and that it was written whole.
+class Receipt {
+public:
+    Receipt() = default;
+    /// For a run that has not started.
+    explicit Receipt(const Run& run);
+
+    static std::filesystem::path path_of(const std::filesystem::path& folder, const std::string& name);
+
+    /// What an earlier batch left of that run.
+    struct Standing {
+        bool resumable = false;
+        std::optional<Json> figures;  ///< if it is finished, and its files are still there
+    };
+    Standing standing(const Run& run) const;
+
+    void write(bool finished, const std::vector<std::filesystem::path>& files, const Json& figures) const;
+    void withdraw() const { std::filesystem::remove(path_); }
+
+private:
+    std::filesystem::path path_;
+    std::string fingerprint_;
+};
+
+}  // namespace mcsim
