@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 import h5py
 import numpy as np
+
 from small_runs import PROGRAM
 
 LIGHT_MM_PER_S = 299_792_458_000.0
@@ -40,11 +41,11 @@ def refusal(folder, *arguments, **options):
 
 
 @contextmanager
-def started(folder, *arguments, env=None, **options):
+def started(folder, *arguments, env=None, program=(PROGRAM,), **options):
     """A process that does not outlive the block."""
     environment = os.environ | (env or {})
     with subprocess.Popen(
-        words([PROGRAM, *arguments]), cwd=folder, env=environment, **PIPES | options
+        words([*program, *arguments]), cwd=folder, env=environment, **PIPES | options
     ) as process:
         try:
             yield process

@@ -6,6 +6,7 @@ import pty
 import re
 
 import pytest
+
 from program import ONE_DEVICE, TWO_DEVICES, Result, changed, refusal, run, started
 from small_runs import PHOTONS, two_layers
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from program import LIGHT_MM_PER_S, SIGMAS, box, changed, result_of
 
 PHOTONS = 40_000

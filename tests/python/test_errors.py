@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+
 from program import ONE_DEVICE, TWO_DEVICES, Result, assert_same_bits, box, changed, refusal, result_of, run
 
 # The spread of 400 values is itself uncertain by 3.5 %, so the limit of 15 % is over 4 standard errors.

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from program import AIR, SIGMAS, box, changed, result_of
 
 TOP = {"mua": 0.01, "mus": 1, "g": 0, "n": 1}

@@ -6,12 +6,14 @@ import re
 import jdata
 import numpy as np
 import pytest
-from program import Result, box, changed, result_of, run
+
+from program import SIGMAS, Result, box, changed, result_of, run
 from small_runs import GATE_SECONDS, GATES, PHOTONS, PROGRAM, SIZE, VOXEL_MM, two_layers
 
 SCENE = two_layers()
 CLEAR = {"mua": 0.1, "mus": 0, "g": 0, "n": 1}
 FIRST_VOXEL = (1 - np.exp(-0.1)) / 0.1  # the mean of a unit beam over 1 mm of CLEAR
+COUNTING_NOISE = SIGMAS / np.sqrt(20_000)  # of the photons that take one of two equal choices
 
 
 def mc2(folder, scene, *flags):
@@ -117,7 +119,7 @@ def test_sources_apart_each_count_as_a_unit_source(tmp_path):
     apart = mc2(tmp_path, scene, "-O", "F", "--srcid", -1).reshape(2, 4, 3, 2)
     assert apart[:, 0] == pytest.approx(expected, rel=1e-5)
     summed = mc2(tmp_path, scene, "-O", "F").reshape(4, 3, 2)
-    assert summed[0] == pytest.approx(expected.mean(axis=0), rel=4.5 / np.sqrt(20_000))
+    assert summed[0] == pytest.approx(expected.mean(axis=0), rel=COUNTING_NOISE)
 
 
 def test_shared_patterns_may_be_signed(tmp_path):
@@ -133,10 +135,10 @@ def test_shared_patterns_may_be_signed(tmp_path):
     scene = box([2, 2, 3], [CLEAR], source)
     expected = FIRST_VOXEL * patterns / abs(patterns).sum(axis=1, keepdims=True)
     volume = mc2(tmp_path, scene, "-O", "F").reshape(3, 2, 2, 3)
-    assert volume[0, 0].T == pytest.approx(expected, rel=4.5 / np.sqrt(20_000))
+    assert volume[0, 0].transpose() == pytest.approx(expected, rel=COUNTING_NOISE)
     assert result_of(tmp_path, scene)["fluence"][:, 0] == pytest.approx(np.moveaxis(volume, -1, 0))
     raw = mc2(tmp_path, scene, "-O", "F", "-U", 0).reshape(3, 2, 2, 3)
-    assert raw[0, 0].T == pytest.approx(FIRST_VOXEL * patterns * 10_000, rel=4.5 / np.sqrt(20_000))
+    assert raw[0, 0].transpose() == pytest.approx(FIRST_VOXEL * patterns * 10_000, rel=COUNTING_NOISE)
 
 
 def test_a_pencil_array_without_parameters_is_one_beam_as_simpa_expects(tmp_path):

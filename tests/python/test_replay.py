@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from program import Result, changed, refusal, result_of, run
 from small_runs import GATE_SECONDS, GATES, SIZE, two_layers
 

@@ -1,16 +1,19 @@
 """However a run is cut up, stopped or moved, it ends with the same bits."""
 
 import json
+import os
 import random
 import resource
 import shutil
 import signal
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
+
 from program import (
     ONE_DEVICE,
     SIGMAS,
@@ -210,6 +213,21 @@ class TestMpi:
         assert result.summary["until_error"]["reached"]
         alone = ("-E", result.summary["seed"], "-n", result.summary["photons"])
         assert_same_bits(result, result_of(tmp_path, SHORT, *alone, name="alone"))
+
+    def test_ranks_that_are_told_to_end_save_the_run(self, tmp_path):
+        """Slurm signals the ranks themselves."""
+        noting_ids = (*MPIRUN[:-1], "sh", "-c", 'echo $$ >> ids; exec "$0" "$@"', PROGRAM)
+        flags = ("-f", SCENE, "-n", ENDLESS, "--checkpoint", 0.01)
+        with started(tmp_path, *flags, program=noting_ids) as launcher:
+            wait_for_save(launcher, tmp_path / "run.h5")
+            # Rank 0 may end the others before their signal is sent.
+            for rank in (tmp_path / "ids").read_text().split():
+                with suppress(ProcessLookupError):
+                    os.kill(int(rank), signal.SIGTERM)
+            assert launcher.wait() == 130
+        summary = Result(tmp_path / "run.h5").summary
+        assert summary["stopped_by"] == "interrupt"
+        assert summary["photons"] == sum(device["photons"] for device in summary["devices"]) > 0
 
     def test_bad_input_ends_every_rank(self, tmp_path):
         assert "absent.json" in refusal(tmp_path, "-f", "absent.json", program=MPIRUN)
