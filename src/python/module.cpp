@@ -25,9 +25,9 @@ std::string dump(const Json& json) {
     return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-void translate(std::exception_ptr failure) {  // NOLINT(performance-unnecessary-value-param): pybind11's type
+void translate(std::exception_ptr failure) {
     try {
-        std::rethrow_exception(failure);
+        std::rethrow_exception(std::move(failure));
     } catch (const InputError& error) {
         PyErr_SetObject(PyExc_ValueError, text_of(error.what()).ptr());
     } catch (const cl::Error& error) {

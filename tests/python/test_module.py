@@ -2,6 +2,7 @@
 
 import gc
 import json
+import pickle
 import re
 import subprocess
 from pathlib import Path
@@ -61,6 +62,7 @@ def test_a_saved_result_loads_and_runs_again(tmp_path):
     assert_same(mcsim.load(tmp_path / "second.h5"), result)
     assert_same(mcsim.simulate(tmp_path / "second.h5"), result)
     assert_same(mcsim.simulate(result.input), result)
+    assert_same(pickle.loads(pickle.dumps(result)), result)
 
 
 def test_until_error_ends_the_run_early():

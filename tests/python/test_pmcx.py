@@ -143,7 +143,7 @@ def test_a_mistake_is_named_by_its_key(keys, message):
 
 def test_missing_keys_are_listed_together():
     with pytest.raises(ValueError, match=r"(?s)'prop'.*'srcpos'.*'vol'"):
-        mcsim.run(nphoton=10)
+        mcsim.run(nphoton=10, vol=None)
 
 
 def test_a_foreign_key_is_a_warning_at_the_callers_line():

@@ -63,7 +63,8 @@ def _collect(job: _core.Job, output: _core.McxOutput, cfg: Cfg) -> dict[str, Any
     return {**result, "stat": _stat_of(summary, output), **further, "summary": summary}
 
 
-def _run(cfg: Cfg) -> tuple[dict[str, Any], _core.McxOutput]:
+def _run(given: Cfg) -> tuple[dict[str, Any], _core.McxOutput]:
+    cfg = {key: value for key, value in given.items() if value is not None}
     warn(check_keys(cfg), depth=2)
     with library_call():
         job = _core.Job(request_of(cfg))

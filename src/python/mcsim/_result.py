@@ -2,8 +2,11 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,6 +25,10 @@ class Result(Mapping[str, NDArray[Any]]):
         units: each array's unit, by its path.
         axes: the names of each array's axes, by its path. Most names are also the path of a scale.
     """
+
+    # A Mapping compares its values, which arrays do not allow.
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__
 
     def __init__(self, held: _core.HeldResult) -> None:
         """Use `simulate` or `load` to make one."""
@@ -51,6 +58,12 @@ class Result(Mapping[str, NDArray[Any]]):
             f"<mcsim.Result {summary['name']!r}: {summary['photons']} photons, "
             f"{summary['energy']['absorbed']:.2%} absorbed, {summary['detected']} detected>"
         )
+
+    def __reduce__(self) -> tuple[Callable[[bytes], "Result"], tuple[bytes]]:
+        """Pickle as the HDF5 file, so that a worker process can return a result."""
+        with _scratch_file() as file:
+            self.save(file)
+            return _from_bytes, (file.read_bytes(),)
 
     @property
     def fluence(self) -> NDArray[np.float32]:
@@ -94,3 +107,15 @@ def load(file: str | os.PathLike[str]) -> Result:
     """Read a result file. One that is missing, damaged or foreign raises ValueError."""
     with library_call():
         return Result(_core.HeldResult.read(os.fspath(file)))
+
+
+@contextmanager
+def _scratch_file() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder) / "result.h5"
+
+
+def _from_bytes(content: bytes) -> Result:
+    with _scratch_file() as file:
+        file.write_bytes(content)
+        return load(file)
