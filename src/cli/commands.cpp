@@ -36,7 +36,7 @@ int scale(const Arguments& arguments, Machine& machine) {
         scaling = measure_scaling(scene, machine.devices().get(), {arguments.shares, arguments.plan.portable},
                                   control_for(arguments, bar));
     }
-    if (scaling.summary.is_null()) {
+    if (scaling.summary.empty()) {
         return exit_interrupted;
     }
     write_side_files(arguments, scaling.summary, scaling.together);

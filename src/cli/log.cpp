@@ -98,8 +98,8 @@ std::string describe_detectors(const Json& summary) {
     std::vector<std::vector<std::string>> rows{
         {"detector", "photons", "signal", "error", "mean path mm", "DPF"}};
     for (const Json& entry : summary["detectors"]) {
-        std::string name =
-            concat(entry["detector"], entry["name"] == "" ? "" : " ", entry["name"].get<std::string>());
+        const std::string given = entry["name"];
+        std::string name = concat(entry["detector"], given.empty() ? "" : " ", given);
         for (const char* key : {"source", "pattern"}) {
             name += entry.contains(key) ? concat(", ", key, " ", entry[key]) : "";
         }

@@ -26,7 +26,7 @@ struct SaveOptions {
 };
 
 struct Saved {
-    Json summary;
+    Json summary = Json::object();
     std::vector<std::filesystem::path> files;
 };
 

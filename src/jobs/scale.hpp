@@ -8,11 +8,11 @@
 namespace mcsim {
 
 struct Scaling {
-    Json summary;
+    Json summary = Json::object();
     RunRecord together;
 };
 
-/// The summary is described in docs/devices.md. It is null if `control` interrupted the runs.
+/// The summary is described in docs/devices.md. It is empty if `control` interrupted the runs.
 Scaling measure_scaling(const Scene& scene, const Devices& devices, const EngineOptions& options,
                         const Control& control);
 

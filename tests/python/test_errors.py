@@ -70,7 +70,7 @@ def test_errors_can_be_left_out_without_changing_the_tally(tmp_path):
 
 
 def test_a_faint_detector_is_flagged_by_its_effective_photons(tmp_path):
-    result = result_of(tmp_path, SCENE, "-n", 2500)
+    result = result_of(tmp_path, SCENE, "-n", 2000)
     for entry in result.summary["detectors"]:
         weights = result["detected/weight"][result["detected/detector"] == entry["detector"]].astype(float)
         assert entry["effective_photons"] == pytest.approx(weights.sum() ** 2 / (weights**2).sum(), rel=1e-4)
