@@ -20,7 +20,8 @@ FUNCTION void deposit(Run* run, const Photon* p, uint quantity, float value, boo
             cell += (Index)sheet * run->launch.volume.sheet;
         }
         if (PATTERN_FACTORS) {
-            add_signed(run->volume, cell, value * pattern_factor(&run->world, p, pattern), dither_of(p->random));
+            add_signed(run->volume, cell, value * pattern_factor(&run->world, p, pattern),
+                       dither_of(p->random));
         } else if (!small) {
             add(run->volume, cell, value, dither_of(p->random));
         } else if (GATHERS && quantity == 0) {
@@ -44,7 +45,8 @@ FUNCTION float moment_factor(const World* world, Moment moment, float time) {
 FUNCTION void begin_sensitivity(Run* run) {
     const SceneParams* scene = &run->world.scene;
     const Hit hit = run->hits[run->row];
-    const uint gate = bin_of(&run->world, fmax(hit.time, scene->window_start), scene->gates_per_time, scene->gates);
+    const uint gate =
+        bin_of(&run->world, fmax(hit.time, scene->window_start), scene->gates_per_time, scene->gates);
     run->sensitivity_sheet = hit.time < scene->window_start ? ~0U : hit.receiver * scene->gates + gate;
     run->first_factor = hit.weight * moment_factor(&run->world, scene->first_moment, hit.time);
     run->second_factor = hit.weight * moment_factor(&run->world, scene->second_moment, hit.time);
@@ -58,8 +60,9 @@ FUNCTION void deposit_moment(const Run* run, const Photon* p, uint which, uint m
                          : measure == MEASURE_SCATTERINGS ? scatterings
                                                           : scatterings * p->optics.free_path * (1 / LN2);
     for (uint pattern = 0; measure != MEASURE_NONE && pattern < patterns_of(&run->world); ++pattern) {
-        const uint sheet = (which * scene->channels + channel_of(p, pattern)) * scene->receivers * scene->gates +
-                           run->sensitivity_sheet - run->launch.sensitivity.first_sheet;
+        const uint sheet =
+            (which * scene->channels + channel_of(p, pattern)) * scene->receivers * scene->gates +
+            run->sensitivity_sheet - run->launch.sensitivity.first_sheet;
         if (sheet < run->launch.sensitivity.sheets) {
             add_signed(run->sensitivity, (Index)sheet * scene->sheet + (uint)p->index,
                        amount * factor * pattern_factor(&run->world, p, pattern), dither_of(p->random));

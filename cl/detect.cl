@@ -9,8 +9,8 @@ FUNCTION bool accepts(const GLOBAL DetectorParams* detector, Vector position, Ve
     }
     if (BUILT_DETECTORS && detector->rectangle) {
         const float depth = inner(from_centre, detector->normal);
-        return fabs(inner(from_centre, detector->across)) < 1.0F && fabs(inner(from_centre, detector->up)) < 1.0F &&
-               depth * depth < detector->radius_squared;
+        return fabs(inner(from_centre, detector->across)) < 1.0F &&
+               fabs(inner(from_centre, detector->up)) < 1.0F && depth * depth < detector->radius_squared;
     }
     return inner(from_centre, from_centre) < detector->radius_squared;
 }
@@ -49,7 +49,8 @@ FUNCTION void count_received(const Run* run, const Photon* p, uint counter, floa
         count_signed(run, p, counter++, weight * visits_of(run)[medium].path);
     }
     if (p->time >= scene->window_start) {
-        count_signed(run, p, counter + bin_of(&run->world, p->time, scene->bins_per_time, scene->curve_bins), weight);
+        count_signed(run, p, counter + bin_of(&run->world, p->time, scene->bins_per_time, scene->curve_bins),
+                     weight);
     }
     counter += scene->curve_bins;
     for (uint i = 0; i < scene->frequencies; ++i) {
@@ -99,7 +100,8 @@ FUNCTION bool observe_escape(Run* run, const Photon* p, uint face, bool from_box
         count_in_ring(run, p, position);
     }
     const bool detecting_face = from_box && (scene->detecting_faces >> face & 1) != 0;
-    const uint receiver = DETECTS ? find_receiver(&run->world, position, p->direction, detecting_face) : NO_RECEIVER;
+    const uint receiver =
+        DETECTS ? find_receiver(&run->world, position, p->direction, detecting_face) : NO_RECEIVER;
     if (receiver != NO_RECEIVER && run->pass == PASS_TALLY) {
         note_hit(run, p);
     } else if (receiver != NO_RECEIVER && run->pass == PASS_DETAIL) {

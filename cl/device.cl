@@ -9,23 +9,25 @@
 
 // A CPU runs one work-item a group. Saying so spares PoCL a second compilation.
 #if LOCKSTEP
-#define TRANSPORT_GROUP
+#define KERNEL_GROUP
 #else
-#define TRANSPORT_GROUP __attribute__((reqd_work_group_size(1, 1, 1)))
+#define KERNEL_GROUP __attribute__((reqd_work_group_size(1, 1, 1)))
 #endif
 
 // The hardware's approximations. NVIDIA's are asked for by name, since its compiler otherwise wraps each in
 // code for subnormal numbers.
 #if NVIDIA
-#define APPROXIMATION(name, instruction, standard)                  \
-    FUNCTION float name(float x) {                                  \
-        float result;                                               \
-        asm(instruction " %0, %1;" : "=f"(result) : "f"(x));        \
-        return result;                                              \
+#define APPROXIMATION(name, instruction, standard)           \
+    FUNCTION float name(float x) {                           \
+        float result;                                        \
+        asm(instruction " %0, %1;" : "=f"(result) : "f"(x)); \
+        return result;                                       \
     }
 #else
 #define APPROXIMATION(name, instruction, standard) \
-    FUNCTION float name(float x) { return standard(x); }
+    FUNCTION float name(float x) {                 \
+        return standard(x);                        \
+    }
 #endif
 APPROXIMATION(hardware_reciprocal, "rcp.approx.ftz.f32", native_recip)
 APPROXIMATION(hardware_root, "sqrt.approx.ftz.f32", native_sqrt)

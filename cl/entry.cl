@@ -79,7 +79,8 @@ FUNCTION Entry find_entry(const World* world, Vector position, Vector direction)
     }
     entry.label = label_at(world, entry.x, entry.y, entry.z);
     while (entry.label == 0) {
-        // A flight crosses at most its length x (|dx| + |dy| + |dz|) faces, plus one for each axis it moves on.
+        // A flight crosses at most its length x (|dx| + |dy| + |dz|) faces, plus one for each axis it moves
+        // on.
         const int axes = (direction.x != 0.0F) + (direction.y != 0.0F) + (direction.z != 0.0F);
         const int spare = clearance_at(world, entry.x, entry.y, entry.z) - axes;
         if (spare > 0) {

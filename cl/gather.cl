@@ -5,25 +5,28 @@
 #define GATHERED 4
 #define GATHER_ROW (GATHERED + 1)  // odd, so that rows fall in different banks
 
-
 #if GATHERS
 
 FUNCTION void make_gathered_deposits(Run* run) {
     const uint item = get_local_id(0);
     const uint lane = item % 32;
-    const __local Addition* first = run->notes + (item - lane + lane / GATHERED) * GATHER_ROW + lane % GATHERED;
+    const __local Addition* first =
+        run->notes + (item - lane + lane / GATHERED) * GATHER_ROW + lane % GATHERED;
     Addition additions[GATHERED];
     uint before[GATHERED];
     bool any_wrapped = false;
-    _Pragma("unroll") for (uint i = 0; i < GATHERED; ++i) {
+#pragma unroll
+    for (uint i = 0; i < GATHERED; ++i) {
         additions[i] = first[i * (32 / GATHERED) * GATHER_ROW];
         before[i] = add_unless_zero(run->volume.words + additions[i].word, additions[i].units);
     }
-    _Pragma("unroll") for (uint i = 0; i < GATHERED; ++i) {
+#pragma unroll
+    for (uint i = 0; i < GATHERED; ++i) {
         any_wrapped |= before[i] > ~additions[i].units;
     }
     if (any_wrapped) {
-        _Pragma("unroll") for (uint i = 0; i < GATHERED; ++i) {
+#pragma unroll
+        for (uint i = 0; i < GATHERED; ++i) {
             if (before[i] > ~additions[i].units) {
                 carry_from(run->volume.words, run->volume.plane, run->status, additions[i].word, false);
             }

@@ -10,7 +10,8 @@ FUNCTION bool take_ticket(Run* run, Photon* p) {
     }
     if (run->pass != PASS_TALLY) {
         run->row = ticket;
-        p->number = (run->pass == PASS_TRACE ? launch->base + ticket : run->numbers[launch->base + ticket]) - slots;
+        p->number =
+            (run->pass == PASS_TRACE ? launch->base + ticket : run->numbers[launch->base + ticket]) - slots;
         p->queued = 1;
         return true;
     }
@@ -22,7 +23,7 @@ FUNCTION bool take_ticket(Run* run, Photon* p) {
     const uint end = min(start + launch->chunk * slots, launch->end);
     p->number = launch->base + first - slots;
     p->queued = first < end ? (end - first + slots - 1) >> (31 - clz(slots)) : 0;
-    
+
     return true;
 }
 
@@ -56,7 +57,8 @@ FUNCTION void enter_specularly(const Run* run, Photon* p, int axis) {
 
 FUNCTION void count_entered(const Run* run, const Photon* p) {
     count(run, p, COUNT_ENTERED, p->weight);
-    for (uint pattern = 0; (SOURCES_APART || PATTERN_FACTORS) && pattern < patterns_of(&run->world); ++pattern) {
+    for (uint pattern = 0; (SOURCES_APART || PATTERN_FACTORS) && pattern < patterns_of(&run->world);
+         ++pattern) {
         count(run, p, run->world.scene.channel_counters + channel_of(p, pattern),
               p->weight * fabs(pattern_factor(&run->world, p, pattern)));
     }

@@ -49,7 +49,8 @@ FUNCTION Angle angle_of_bits(uint bits) {
     const float x2 = x * x;
     const float sine_high = fma(x2, fma(x2, -1.0F / 39916800, 1.0F / 362880), -1.0F / 5040);
     const float sine = x * fma(x2, fma(x2, fma(x2, sine_high, 1.0F / 120), -1.0F / 6), 1.0F);
-    const float cosine_high = fma(x2, fma(x2, fma(x2, 1.0F / 479001600, -1.0F / 3628800), 1.0F / 40320), -1.0F / 720);
+    const float cosine_high =
+        fma(x2, fma(x2, fma(x2, 1.0F / 479001600, -1.0F / 3628800), 1.0F / 40320), -1.0F / 720);
     const float cosine = fma(x2, fma(x2, fma(x2, cosine_high, 1.0F / 24), -0.5F), 1.0F);
     const uint flip = (bits + 0x40000000U) & 0x80000000U;
     const Angle angle = {as_float(as_uint(cosine) ^ flip), as_float(as_uint(sine) ^ flip)};

@@ -17,9 +17,10 @@ FUNCTION Random random_stream(ulong mixed_seed, ulong number) {
 
 FUNCTION uint random_bits(Random* random) {
     const uint bits = random->value ^ random->carry;
-    #if NVIDIA
+#if NVIDIA
     // The same step, without the moves that its compiler spends on a 64-bit sum.
-    asm("{ .reg .u32 low; mad.lo.cc.u32 low, %0, 4294883355, %1; madc.hi.u32 %1, %0, 4294883355, 0; mov.u32 %0, low; }"
+    asm("{ .reg .u32 low; mad.lo.cc.u32 low, %0, 4294883355, %1; madc.hi.u32 %1, %0, 4294883355, 0; mov.u32 "
+        "%0, low; }"
         : "+r"(random->value), "+r"(random->carry));
 #else
     const ulong next = (ulong)random->value * 4294883355U + random->carry;

@@ -12,7 +12,7 @@ typedef struct {
     Tally volume, counters, sensitivity;
     GLOBAL ulong* numbers;  // of detected photons
     GLOBAL Hit* hits;
-    GLOBAL Visit* visits;         // [hit][medium]
+    GLOBAL Visit* visits;        // [hit][medium]
     GLOBAL uint* point_offsets;  // where each traced photon's points start, or how many it has
     GLOBAL Point* points;
 
@@ -20,7 +20,7 @@ typedef struct {
     __local Addition* notes;  // deposits that wait to be made together
     Addition note;
     uint noted;
-    
+
     // The rest is for the later passes.
     uint row;  // in `numbers`
     float launch_weight;
@@ -32,7 +32,8 @@ typedef struct {
 
 FUNCTION Vector grid_position(const World* world, int index, Vector offset) {
     const Place at = place_of(&world->scene, index);
-    return vector(((float)at.x - 0.5F) + offset.x, ((float)at.y - 0.5F) + offset.y, ((float)at.z - 0.5F) + offset.z);
+    return vector(((float)at.x - 0.5F) + offset.x, ((float)at.y - 0.5F) + offset.y,
+                  ((float)at.z - 0.5F) + offset.z);
 }
 
 // Finds the photon's cell after it has moved other than by a crossing.

@@ -43,7 +43,7 @@ typedef struct {
     Vector across, up;  // rectangle: each half edge over its length squared
     Vector normal;
     uint rectangle;
-    Vector axis;          // along which accepted light travels
+    Vector axis;         // along which accepted light travels
     float least_cosine;  // to that axis; below -1 accepts all
 } DetectorParams;
 
@@ -138,12 +138,13 @@ typedef struct {
     ulong base;
     uint first, end;
     uint tickets, chunk, blocks, group_shift;
-    uint finish;  // when tickets run out: 1 follows live photons to their end, 0 keeps them for the next launch
+    uint finish;  // when tickets run out: 1 follows live photons to their end, 0 keeps them for the next
+                  // launch
     uint budget;  // the most services by one work-item
     uint scatter_steps, crossing_steps, rounds;  // the schedule; results do not depend on it
     uint hit_limit;
     uint writes_points;  // tracing: 0 only counts them
-    uint cursor;  // tickets that an earlier launch claimed
+    uint cursor;         // tickets that an earlier launch claimed
 } LaunchParams;
 
 // What a photon does next. The states after WILL_CROSS wait for a service: rare work, done for many
@@ -152,8 +153,8 @@ enum { IDLE, WILL_SCATTER, WILL_CROSS, AT_BOUNDARY, EXPIRING, KILLED, STATES };
 #define SAMPLED_WORK_ITEMS 128
 
 typedef struct {
-    uint cursor;     // tickets asked for in this launch
-    uint suspended;  // work-items that still hold photons
+    uint cursor;          // tickets asked for in this launch
+    uint suspended;       // work-items that still hold photons
     uint states[STATES];  // how often some work-items were in each when a service began
     // The rest lasts from launch to launch.
     uint hits;
@@ -196,9 +197,9 @@ typedef struct {
     float weight;  // on entering this voxel
     float time;    // on entering this voxel
     float absorbed;
-    int index;      // of its voxel in the padded grid
-    int step;       // by which the index last changed
-    uint code;      // of its voxel, or a lower one that it may count on
+    int index;  // of its voxel in the padded grid
+    int step;   // by which the index last changed
+    uint code;  // of its voxel, or a lower one that it may count on
     uint label;
     uint state;
     uint queued;  // photons left on this work-item's ticket

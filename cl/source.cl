@@ -112,10 +112,12 @@ FUNCTION void draw_parallelogram(uint type, const GLOBAL SourceParams* s, Random
 
 // With an angle table the focal length is a mode: above 0 the entries are picked, not interpolated, and
 // outside [0, 1.5) the angle is from the ray as drawn, not from the source's direction.
-FUNCTION Vector aimed_by_table(const World* world, const GLOBAL SourceParams* s, Vector drawn, Random* random) {
+FUNCTION Vector aimed_by_table(const World* world, const GLOBAL SourceParams* s, Vector drawn,
+                               Random* random) {
     const GLOBAL float* table = world->tables + world->scene.angle_table;
-    const float half_turns = s->focal_length > 0.0F ? table[uniform_below(random, world->scene.angles)]
-                                                    : interpolated(random_bits(random), table, world->scene.angles);
+    const float half_turns = s->focal_length > 0.0F
+                                 ? table[uniform_below(random, world->scene.angles)]
+                                 : interpolated(random_bits(random), table, world->scene.angles);
     const Vector axis = s->focal_length >= 0.0F && s->focal_length < 1.5F ? s->direction : drawn;
     return at_polar_angle(axis, angle_of_turns(0.5F * half_turns), random);
 }

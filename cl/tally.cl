@@ -29,7 +29,8 @@ FUNCTION void add_size(Tally tally, Index cell, float size, bool negative, float
         add_units(tally, small_addition(tally, cell, size, dither), negative);
     } else {
         // Such a value has no bits below a unit of plane 0.
-        add_many_units(tally.words, tally.plane, tally.status, cell, (ulong)(fmin(size, 0x1p36F) * 0x1p24F), negative);
+        add_many_units(tally.words, tally.plane, tally.status, cell, (ulong)(fmin(size, 0x1p36F) * 0x1p24F),
+                       negative);
     }
 }
 

@@ -63,13 +63,15 @@ FUNCTION void walk(Run* run, Photon* p) {
     uint rounds = run->launch.rounds;
     do {
         uint steps = run->launch.scatter_steps;
-        _Pragma("nounroll") do {
+#pragma nounroll
+        do {
             if (p->state == WILL_SCATTER) {
                 scatter(run, p);
             }
         } while (--steps > 0);
         steps = run->launch.crossing_steps;
-        _Pragma("nounroll") do {
+#pragma nounroll
+        do {
             if (p->state == WILL_CROSS) {
                 cross_face(run, p);
             }
@@ -96,7 +98,8 @@ FUNCTION void transport(Run* run, Photon* p) {
     while (!first_pass || !anyone(run->budget == 0)) {
         --run->budget;
         tickets_left = serve(run, p, tickets_left);
-        if (run->launch.finish ? !anyone(tickets_left || p->state != IDLE || p->queued > 0) : anyone(!tickets_left)) {
+        if (run->launch.finish ? !anyone(tickets_left || p->state != IDLE || p->queued > 0)
+                               : anyone(!tickets_left)) {
             break;
         }
         walk(run, p);
@@ -107,35 +110,34 @@ FUNCTION void transport(Run* run, Photon* p) {
     while (GATHERS && run->noted != 0) {
         gather(run);
     }
-    
 }
 
 // Every kernel takes the same arguments; a buffer that the scene does not need is null.
-#define TRANSPORT_KERNEL(name, which_pass)                                                                    \
-    __kernel TRANSPORT_GROUP void name(const SceneParams scene, const LaunchParams launch, const GLOBAL CODE* restrict grid,  \
-                       const GLOBAL Optics* restrict media, const GLOBAL Optics* restrict voxel_optics,       \
-                       const GLOBAL uint* restrict voxel_mix, const GLOBAL SourceParams* restrict sources,    \
-                       const GLOBAL DetectorParams* restrict detectors, const GLOBAL float* restrict tables,  \
-                       const GLOBAL ulong* restrict replay, GLOBAL Status* status, GLOBAL Photon* suspended,  \
-                       GLOBAL Word* volume, GLOBAL Word* counters, GLOBAL Word* sensitivity,                  \
-                       GLOBAL ulong* numbers, GLOBAL Hit* hits, GLOBAL Visit* visits,                         \
-                       GLOBAL uint* point_offsets, GLOBAL Point* points) {                                    \
-        __local Addition notes[GATHERS ? GATHER_GROUP * GATHER_ROW : 1]; \
-        Run run = {which_pass,                                                                                \
-                   {scene, grid, media, voxel_optics, voxel_mix, sources, detectors, tables, replay},         \
-                   launch,                                                                                    \
-                   status,                                                                                    \
-                   {volume, (Index)launch.volume.plane, status},                                              \
-                   {counters, (Index)launch.counters.plane, status},                               \
-                   {sensitivity, (Index)launch.sensitivity.plane, status},                                    \
-                   numbers,                                                                                   \
-                   hits,                                                                                      \
-                   visits,                                                                                    \
-                   point_offsets,                                                                             \
-                   points,                                                                                    \
-                   launch.budget, \
+#define TRANSPORT_KERNEL(name, which_pass)                                                            \
+    __kernel KERNEL_GROUP void name(                                                                  \
+        const SceneParams scene, const LaunchParams launch, const GLOBAL CODE* restrict grid,         \
+        const GLOBAL Optics* restrict media, const GLOBAL Optics* restrict voxel_optics,              \
+        const GLOBAL uint* restrict voxel_mix, const GLOBAL SourceParams* restrict sources,           \
+        const GLOBAL DetectorParams* restrict detectors, const GLOBAL float* restrict tables,         \
+        const GLOBAL ulong* restrict replay, GLOBAL Status* status, GLOBAL Photon* suspended,         \
+        GLOBAL Word* volume, GLOBAL Word* counters, GLOBAL Word* sensitivity, GLOBAL ulong* numbers,  \
+        GLOBAL Hit* hits, GLOBAL Visit* visits, GLOBAL uint* point_offsets, GLOBAL Point* points) {   \
+        __local Addition notes[GATHERS ? GATHER_GROUP * GATHER_ROW : 1];                              \
+        Run run = {which_pass,                                                                        \
+                   {scene, grid, media, voxel_optics, voxel_mix, sources, detectors, tables, replay}, \
+                   launch,                                                                            \
+                   status,                                                                            \
+                   {volume, (Index)launch.volume.plane, status},                                      \
+                   {counters, (Index)launch.counters.plane, status},                                  \
+                   {sensitivity, (Index)launch.sensitivity.plane, status},                            \
+                   numbers,                                                                           \
+                   hits,                                                                              \
+                   visits,                                                                            \
+                   point_offsets,                                                                     \
+                   points,                                                                            \
+                   launch.budget,                                                                     \
                    notes};                                                                            \
-        run_pass(&run, suspended + get_global_id(0));                                                         \
+        run_pass(&run, suspended + get_global_id(0));                                                 \
     }
 
 // The first pass takes up the photons that its last launch left, so no launch ends on an idle device.

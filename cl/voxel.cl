@@ -10,7 +10,8 @@ FUNCTION int axis_of(Crossing crossing) {
     return crossing.on_z ? 2 : crossing.on_x ? 0 : 1;
 }
 
-// Rounding may leave a photon a hair beyond a face; the absolute value keeps its distance from going negative.
+// Rounding may leave a photon a hair beyond a face; the absolute value keeps its distance from going
+// negative.
 FUNCTION float distance_to_face(float offset, float direction) {
     return fabs(copysign(0.5F, direction) - offset) * reciprocal(fabs(direction) + 1e-30F);
 }

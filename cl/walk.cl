@@ -29,13 +29,14 @@ FUNCTION void scatter(Run* run, Photon* p) {
     const uint angle_bits = random_bits(&p->random);
     const uint flight_bits = random_bits(&p->random);
     const bool tabulated = PHASE_TABLE && !(ISOTROPIC_LATER && p->scatterings == scene->isotropic_after);
-    const Angle polar =
-        angle_of_cosine(tabulated ? interpolated(angle_bits, run->world.tables + scene->phase_table, scene->phases)
-                                  : henyey_greenstein(p->optics.g, signed_fraction_of_bits(angle_bits)));
+    const Angle polar = angle_of_cosine(
+        tabulated ? interpolated(angle_bits, run->world.tables + scene->phase_table, scene->phases)
+                  : henyey_greenstein(p->optics.g, signed_fraction_of_bits(angle_bits)));
     const uint azimuth = spare_bits(angle_bits, flight_bits);
     p->direction = FLAT ? turned_in_plane(p->direction, polar, azimuth, scene->flat_axis)
                         : turned(p->direction, polar, quick_angle_of_bits(azimuth));
-    if (ISOTROPIC_LATER && p->scatterings < scene->isotropic_after && ++p->scatterings == scene->isotropic_after) {
+    if (ISOTROPIC_LATER && p->scatterings < scene->isotropic_after &&
+        ++p->scatterings == scene->isotropic_after) {
         p->optics = reduced(p->optics);
     }
     p->flight = exponential2(flight_bits) * p->optics.free_path;
@@ -136,7 +137,7 @@ FUNCTION void cross_face(Run* run, Photon* p) {
     p->step = signed_step(p->direction, crossing, 1, scene->stride_y, scene->stride_z);
     // Read early: the deposit's arithmetic covers the wait. While the photon is clear of other media, the
     // last code less one is as good.
-p->code = p->code >= scene->first_interior ? p->code - 1 : run->world.grid[(uint)(p->index + p->step)];
+    p->code = p->code >= scene->first_interior ? p->code - 1 : run->world.grid[(uint)(p->index + p->step)];
     p->path += crossing.distance;
     p->offset = offset_beyond(p->offset, p->direction, crossing);
     p->flight = fabs(p->flight - crossing.distance);
@@ -158,7 +159,8 @@ p->code = p->code >= scene->first_interior ? p->code - 1 : run->world.grid[(uint
         p->state = KILLED;
         return;
     }
-    const bool may_differ = VOXEL_OPTICS || MIXED_LABELS || ((int)(p->code < scene->first_interior - 1) & (int)(p->code != p->label));
+    const bool may_differ = VOXEL_OPTICS || MIXED_LABELS ||
+                            ((int)(p->code < scene->first_interior - 1) & (int)(p->code != p->label));
     if (may_differ && !passes_freely(run, p, p->code)) {
         p->state = AT_BOUNDARY;
     } else {

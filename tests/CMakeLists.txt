@@ -28,3 +28,8 @@ mcsim_tests(analysis mcsim_analysis)
 if(TARGET mcsim_cluster)
   mcsim_tests(cluster mcsim_cluster)
 endif()
+mcsim_tests(cl mcsim_model)
+mcsim_tests(device mcsim_device)
+mcsim_tests(engine mcsim_input mcsim_engine mcsim_analysis ${CMAKE_DL_LIBS})
+mcsim_tests(physics mcsim_input mcsim_engine mcsim_analysis)
+set_source_files_properties(physics/references.cpp PROPERTIES COMPILE_OPTIONS -O1)  # it sums whole volumes

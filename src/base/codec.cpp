@@ -3,7 +3,6 @@
 #define ZLIB_CONST
 #include <lz4.h>
 #include <lz4hc.h>
-#include <lzma.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -15,13 +14,16 @@
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 
+#ifdef MCSIM_HAS_LZMA
+#include <lzma.h>
+#endif
+
 namespace mcsim {
 namespace {
 
 constexpr std::size_t piece_size = 1 << 19;
 
 using ZlibEnd = std::unique_ptr<z_stream, int (*)(z_streamp)>;
-using LzmaEnd = std::unique_ptr<lzma_stream, void (*)(lzma_stream*)>;
 
 const std::uint8_t* as_unsigned(const char* bytes) {
     return reinterpret_cast<const std::uint8_t*>(bytes);
@@ -137,6 +139,10 @@ std::string decompress_deflate(Codec codec, std::string_view packed, std::size_t
     });
 }
 
+#ifdef MCSIM_HAS_LZMA
+
+using LzmaEnd = std::unique_ptr<lzma_stream, void (*)(lzma_stream*)>;
+
 std::string drain_lzma(lzma_stream& stream, std::string_view input, std::size_t limit) {
     const LzmaEnd end(&stream, lzma_end);
     return drain(Codec::lzma, stream, input, limit, [&](bool all_offered) {
@@ -159,6 +165,18 @@ std::string decompress_lzma(std::string_view packed, std::size_t limit) {
     require_memory(lzma_auto_decoder(&stream, largest_dictionary, 0) == LZMA_OK);
     return drain_lzma(stream, packed, limit);
 }
+
+#else
+
+std::string compress_lzma(std::string_view /*bytes*/) {
+    throw InputError("this mcsim was built without lzma; use zlib, or install liblzma-dev and build again");
+}
+
+std::string decompress_lzma(std::string_view packed, std::size_t /*limit*/) {
+    return compress_lzma(packed);
+}
+
+#endif
 
 std::string compress_lz4(std::string_view bytes, bool harder) {
     if (bytes.size() > LZ4_MAX_INPUT_SIZE) {

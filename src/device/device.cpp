@@ -38,7 +38,7 @@ cl::Buffer Device::buffer(const std::string& role, std::size_t bytes) {
 }
 
 std::pair<cl::Buffer, bool> Device::upload(const std::string& role, std::span<const std::byte> bytes,
-                          const std::shared_ptr<const void>& owner) {
+                                           const std::shared_ptr<const void>& owner) {
     cl::Buffer target = buffer(role, bytes.size());
     const bool stale = !bytes.empty() && buffers_[role].owner.lock() != owner;
     if (stale) {
@@ -90,7 +90,9 @@ std::size_t Device::held_bytes() const {
 std::pair<double, double> Device::interval_of(const Command& command) {
     const cl_ulong queued = command.event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>();
     clock_origin_ = clock_origin_ == 0 ? queued : clock_origin_;
-    const auto seconds = [&](cl_ulong stamp) { return 1e-9 * static_cast<double>(static_cast<cl_long>(stamp - clock_origin_)); };
+    const auto seconds = [&](cl_ulong stamp) {
+        return 1e-9 * static_cast<double>(static_cast<cl_long>(stamp - clock_origin_));
+    };
     // The device stamps a command after the host does, so the largest difference is nearest to the truth.
     clock_offset_ = std::max(clock_offset_, command.enqueued - seconds(queued));
     return {seconds(command.event.getProfilingInfo<CL_PROFILING_COMMAND_START>()) + clock_offset_,

@@ -39,7 +39,7 @@ public:
     /// The buffer for `role`, holding `bytes`, and whether they had to be copied: they are not copied again
     /// while `owner` is the same.
     std::pair<cl::Buffer, bool> upload(const std::string& role, std::span<const std::byte> bytes,
-                      const std::shared_ptr<const void>& owner);
+                                       const std::shared_ptr<const void>& owner);
 
     /// Host memory that the driver can copy to without blocking.
     std::span<std::byte> pinned(const std::string& role, std::size_t bytes);

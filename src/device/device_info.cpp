@@ -32,12 +32,15 @@ std::vector<std::size_t> listing_order(const std::vector<DeviceInfo>& found) {
     std::set<std::string> seen;
     for (std::size_t i = 0; i < found.size(); ++i) {
         const auto& identities = found[i].identities;
-        if (std::ranges::none_of(identities, [&](const std::string& identity) { return seen.contains(identity); })) {
+        if (std::ranges::none_of(identities,
+                                 [&](const std::string& identity) { return seen.contains(identity); })) {
             order.push_back(i);
         }
         seen.insert(identities.begin(), identities.end());
     }
-    std::ranges::stable_sort(order, {}, [&](std::size_t i) { return found[i].is_gpu() ? 0 : found[i].is_cpu() ? 1 : 2; });
+    std::ranges::stable_sort(order, {}, [&](std::size_t i) {
+        return found[i].is_gpu() ? 0 : found[i].is_cpu() ? 1 : 2;
+    });
     return order;
 }
 
@@ -45,8 +48,10 @@ std::vector<std::size_t> choose_devices(const std::vector<DeviceInfo>& present, 
     if (choice.empty()) {
         return default_devices(present);
     }
-    if (choice.find_first_not_of("0123456789") != std::string::npos || choice.find_first_not_of('0') == std::string::npos) {
-        throw InputError(concat("-G ", choice, ": give a device's number from 1, or a mask with at least one 1, ",
+    if (choice.find_first_not_of("0123456789") != std::string::npos ||
+        choice.find_first_not_of('0') == std::string::npos) {
+        throw InputError(concat("-G ", choice,
+                                ": give a device's number from 1, or a mask with at least one 1, ",
                                 "such as 11 for devices 1 and 2; -L lists them"));
     }
     if (choice.find_first_not_of("01") != std::string::npos) {
@@ -70,9 +75,11 @@ std::string describe_devices(const std::vector<DeviceInfo>& present) {
     for (const DeviceInfo& device : present) {
         text += concat("Device ", device.number, ": ", device.name, "\n  Type:          ", device.type,
                        "\n  Platform:      ", device.platform, "\n  Driver:        ", device.driver,
-                       "\n  Global memory: ", byte_size(static_cast<double>(device.memory)), " (largest buffer ",
-                       byte_size(static_cast<double>(device.largest_buffer)), ")\n  Compute units: ", device.compute_units,
-                       "\n  Warp width:    ", device.warp > 0 ? std::to_string(device.warp) : "not reported", "\n");
+                       "\n  Global memory: ", byte_size(static_cast<double>(device.memory)),
+                       " (largest buffer ", byte_size(static_cast<double>(device.largest_buffer)),
+                       ")\n  Compute units: ", device.compute_units,
+                       "\n  Warp width:    ", device.warp > 0 ? std::to_string(device.warp) : "not reported",
+                       "\n");
     }
     for (const auto& [name, value] : visibility_variables()) {
         text += concat("Limited by ", name, "=", value, "\n");
@@ -82,8 +89,8 @@ std::string describe_devices(const std::vector<DeviceInfo>& present) {
 
 std::vector<std::pair<std::string, std::string>> visibility_variables() {
     std::vector<std::pair<std::string, std::string>> set;
-    for (const char* name : {"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK",
-                             "POCL_DEVICES", "OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"}) {
+    for (const char* name : {"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL",
+                             "ZE_AFFINITY_MASK", "POCL_DEVICES", "OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"}) {
         if (const char* value = std::getenv(name)) {  // an empty value matters: it hides every GPU
             set.emplace_back(name, value);
         }

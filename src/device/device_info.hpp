@@ -14,7 +14,7 @@ struct DeviceInfo {
     std::uint64_t memory = 0;  ///< bytes
     std::uint64_t largest_buffer = 0;
     std::uint32_t compute_units = 0;
-    std::uint32_t warp = 0;         ///< 0 if the driver does not say
+    std::uint32_t warp = 0;       ///< 0 if the driver does not say
     bool exact_division = false;  ///< it can round division and roots correctly
 
     bool long_atomics = false;

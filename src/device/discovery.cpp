@@ -46,13 +46,16 @@ DeviceInfo describe(const cl::Device& device) {
     const std::string extensions = device.getInfo<CL_DEVICE_EXTENSIONS>();
     DeviceInfo info{
         .name = device.getInfo<CL_DEVICE_NAME>(),
-        .type = (type & CL_DEVICE_TYPE_CPU) != 0 ? "CPU" : (type & CL_DEVICE_TYPE_GPU) != 0 ? "GPU" : "accelerator",
+        .type = (type & CL_DEVICE_TYPE_CPU) != 0   ? "CPU"
+                : (type & CL_DEVICE_TYPE_GPU) != 0 ? "GPU"
+                                                   : "accelerator",
         .platform = cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>(),
         .driver = device.getInfo<CL_DRIVER_VERSION>(),
         .memory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
         .largest_buffer = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
         .compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
-        .exact_division = (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0};
+        .exact_division =
+            (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0};
     info.long_atomics = extensions.find("cl_khr_int64_base_atomics") != std::string::npos;
     info.takes_ptx = extensions.find("cl_nv_compiler_options") != std::string::npos &&
                      optional_info<cl_uint>(device, capability_major_nv) >= 7;
@@ -88,7 +91,8 @@ std::vector<cl::Device> all_handles() {
 }
 
 std::vector<cl::Device> partition_cpu(const std::vector<cl::Device>& handles, unsigned parts) {
-    const auto cpu = std::ranges::find_if(handles, [](const cl::Device& device) { return describe(device).is_cpu(); });
+    const auto cpu =
+        std::ranges::find_if(handles, [](const cl::Device& device) { return describe(device).is_cpu(); });
     if (cpu == handles.end()) {
         throw InputError("--split-cpu: no OpenCL driver offers the CPU; install PoCL (pocl-opencl-icd)");
     }
@@ -98,7 +102,8 @@ std::vector<cl::Device> partition_cpu(const std::vector<cl::Device>& handles, un
     }
     const cl_uint most = std::min(units, optional_info<cl_uint>(*cpu, CL_DEVICE_PARTITION_MAX_SUB_DEVICES));
     if (parts > most) {
-        throw InputError(concat("--split-cpu ", parts, ": this CPU splits into at most ", std::max(most, 1U)));
+        throw InputError(
+            concat("--split-cpu ", parts, ": this CPU splits into at most ", std::max(most, 1U)));
     }
     const std::array<cl_device_partition_property, 3> equally{CL_DEVICE_PARTITION_EQUALLY, units / parts, 0};
     std::vector<cl::Device> partitions;

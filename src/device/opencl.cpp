@@ -21,7 +21,8 @@ std::string describe_failure(const std::exception& error) {
     };
     const auto* failure = dynamic_cast<const cl::Error*>(&error);
     if (failure == nullptr) {
-        return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "the host is out of memory" : error.what();
+        return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "the host is out of memory"
+                                                                      : error.what();
     }
     const auto cause = causes.find(failure->err());
     return concat(error.what(), " failed with OpenCL error ", failure->err(),

@@ -19,8 +19,9 @@ namespace fs = std::filesystem;
 /// Empty if there is nowhere to keep a cache.
 fs::path cache_file(const cl::Device& device, const std::string& source, const std::string& options) {
     Digest key;
-    for (const std::string& part : {source, options, device.getInfo<CL_DEVICE_NAME>(), device.getInfo<CL_DEVICE_VENDOR>(),
-                                    device.getInfo<CL_DEVICE_VERSION>(), device.getInfo<CL_DRIVER_VERSION>()}) {
+    for (const std::string& part :
+         {source, options, device.getInfo<CL_DEVICE_NAME>(), device.getInfo<CL_DEVICE_VENDOR>(),
+          device.getInfo<CL_DEVICE_VERSION>(), device.getInfo<CL_DRIVER_VERSION>()}) {
         key.add_bytes(part);
     }
     for (const auto& [variable, folder] :
@@ -86,7 +87,6 @@ cl::Program build_program(const cl::Context& context, const cl::Device& device, 
         clGetProgramBuildInfo(program(), id, CL_PROGRAM_BUILD_LOG, log.size() - 1, log.data(), nullptr);
         throw RunError(concat(describe_failure(cl::Error(status, "clBuildProgram")), "\n", log.c_str()));
     }
-    if (!environment("X_LOG").empty()) fprintf(stderr, "%s\n", program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device).c_str());
     if (!file.empty()) {
         store(file, program);
     }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 
-
 #include "base/clock.hpp"
 #include "base/errors.hpp"
 #include "base/system.hpp"
@@ -14,23 +13,25 @@ namespace {
 
 constexpr std::size_t status_slots = 4;
 
-/// NVIDIA's compute units have 65,536 registers. Gathering needs more of them than 1,024 work-items leave.
-std::size_t work_items_per_unit(const MemoryPlan& plan) {
-    if (!environment("X_ITEMS").empty()) return std::stoi(environment("X_ITEMS"));
-    return plan.gathers ? 896 : 1024;
-}
-
-std::string compiler_options(const DeviceInfo& device, const KernelScene& scene, const MemoryPlan& plan, bool exact) {
+/// NVIDIA's compute units hold a GPU's 1,024 work-items only if each takes at most 64 registers.
+std::string compiler_options(const DeviceInfo& device, const KernelScene& scene, const MemoryPlan& plan,
+                             bool exact) {
     std::string options = concat("-cl-std=CL1.2 -w ", exact ? "-cl-fp32-correctly-rounded-divide-sqrt " : "",
-                                 device.takes_ptx ? concat("-cl-nv-maxrregcount=", 65536 / work_items_per_unit(plan) / 8 * 8) : "-cl-denorms-are-zero");
-    for (const auto& [name, on] : {std::pair("NVIDIA", device.takes_ptx), {"NATIVE_MATH", !exact}, {"LOCKSTEP", !device.is_cpu()},
-                                   {"LONG_WORDS", plan.long_words}, {"WIDE_INDEX", plan.wide_index()}, {"BRICKS", plan.bricks}, {"GATHERS", plan.gathers}}) {
+                                 device.takes_ptx ? "-cl-nv-maxrregcount=64" : "-cl-denorms-are-zero");
+    for (const auto& [name, on] : {std::pair("NVIDIA", device.takes_ptx),
+                                   {"NATIVE_MATH", !exact},
+                                   {"LOCKSTEP", !device.is_cpu()},
+                                   {"LONG_WORDS", plan.long_words},
+                                   {"WIDE_INDEX", plan.wide_index()},
+                                   {"BRICKS", plan.bricks},
+                                   {"GATHERS", plan.gathers}}) {
         options += concat(" -D", name, "=", on ? 1 : 0);
     }
-    return concat(options, " ", scene.feature_options(), " ", environment("X_OPT"));
+    return concat(options, " ", scene.feature_options());
 }
 
-const cl::Program& program_for(Device& device, const KernelScene& scene, const MemoryPlan& plan, bool portable) {
+const cl::Program& program_for(Device& device, const KernelScene& scene, const MemoryPlan& plan,
+                               bool portable) {
     const DeviceInfo& info = device.info();
     if (portable && !info.exact_division) {
         throw InputError(concat("--math portable needs correctly rounded division, which ", info.name,
@@ -39,7 +40,8 @@ const cl::Program& program_for(Device& device, const KernelScene& scene, const M
     if (device.held_bytes() + plan.total_bytes > info.memory / 2) {
         device.release_buffers();
     }
-    return device.program(kernel_source, compiler_options(info, scene, plan, uses_portable_math(info, portable)));
+    return device.program(kernel_source,
+                          compiler_options(info, scene, plan, uses_portable_math(info, portable)));
 }
 
 }  // namespace
@@ -71,9 +73,6 @@ DeviceScene::DeviceScene(Device& on, std::shared_ptr<const KernelScene> kernel_s
     // Empty launches, since some drivers compile and allocate only then.
     for (const auto& [pass, kernel] : kernels_) {
         sleep_until_complete(launch(pass, {}, 0).status_read);
-    }
-    if (device.info().is_cpu()) {
-        counters.warm_up();
     }
 }
 
@@ -114,8 +113,10 @@ void DeviceScene::make_kernels() {
             kernel.setArg(2 + i, buffers[i]);
         }
         const auto limit = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device.handle());
-        const auto warp = kernel.getWorkGroupInfo<CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE>(device.handle());
-        kernels_[pass] = {kernel, lockstep ? std::min({4 * warp, limit, plan.gathers ? GATHER_GROUP : limit}) : 1};
+        const auto warp =
+            kernel.getWorkGroupInfo<CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE>(device.handle());
+        kernels_[pass] = {kernel,
+                          lockstep ? std::min({4 * warp, limit, plan.gathers ? GATHER_GROUP : limit}) : 1};
     };
     make(Pass::tally, "tally_photons");
     if (scene->layout.receivers > 0) {
@@ -129,8 +130,9 @@ void DeviceScene::make_kernels() {
     }
     const std::size_t group = kernels_[Pass::tally].group_size;
     // A process that is bound to a few cores, as MPI ranks are, still sees every core as a compute unit.
-    const std::size_t units = std::min<std::size_t>(device.info().compute_units, lockstep ? SIZE_MAX : usable_cores());
-    const std::size_t per_unit = lockstep ? work_items_per_unit(plan) : 1;
+    const std::size_t units =
+        std::min<std::size_t>(device.info().compute_units, lockstep ? SIZE_MAX : usable_cores());
+    const std::size_t per_unit = plan.most_work_items / device.info().compute_units;
     work_items = std::max<std::size_t>(per_unit / group, 1) * group * units;
 }
 
@@ -144,7 +146,8 @@ Launch DeviceScene::launch(Pass pass, kernel::LaunchParams params, std::uint32_t
 
     const cl::CommandQueue& queue = device.queue();
     auto& [kernel, group_size] = kernels_.at(pass);
-    const std::size_t items = pass == Pass::tally ? work_items : std::clamp<std::size_t>(params.tickets, 1, work_items);
+    // Every launch of a kernel has one size: PoCL aborts if two devices run it with different ones.
+    const std::size_t items = work_items / group_size * group_size;
     auto* status = reinterpret_cast<kernel::Status*>(statuses_.data()) + launches_++ % status_slots;
     kernel.setArg(1, params);
     queue.enqueueFillBuffer(status_, cl_uint{0}, 0, offsetof(kernel::Status, hits));
@@ -155,8 +158,7 @@ Launch DeviceScene::launch(Pass pass, kernel::LaunchParams params, std::uint32_t
         unwatched_seconds_ = 0;
     }
     Launch launched{.params = params, .kernel = {.enqueued = clock_seconds()}, .status = status};
-    queue.enqueueNDRangeKernel(kernel, cl::NullRange, (items + group_size - 1) / group_size * group_size, group_size,
-                               nullptr, &launched.kernel.event);
+    queue.enqueueNDRangeKernel(kernel, cl::NullRange, items, group_size, nullptr, &launched.kernel.event);
     queue.enqueueReadBuffer(status_, CL_FALSE, 0, sizeof *status, status, nullptr, &launched.status_read);
     queue.flush();
     return launched;
@@ -171,7 +173,8 @@ double DeviceScene::await(const Launch& launch, const char* name, std::uint64_t 
     return end - start;
 }
 
-void DeviceScene::transfer(const cl::Buffer& buffer, void* memory, std::size_t bytes, const char* name, bool to_device) {
+void DeviceScene::transfer(const cl::Buffer& buffer, void* memory, std::size_t bytes, const char* name,
+                           bool to_device) {
     if (bytes == 0) {
         return;
     }

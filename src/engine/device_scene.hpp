@@ -60,7 +60,8 @@ public:
 
 private:
     void make_kernels();
-    void transfer(const cl::Buffer& buffer, void* memory, std::size_t bytes, const char* name, bool to_device);
+    void transfer(const cl::Buffer& buffer, void* memory, std::size_t bytes, const char* name,
+                  bool to_device);
 
     struct Kernel {
         cl::Kernel kernel;

@@ -5,7 +5,6 @@
 
 #include "base/clock.hpp"
 #include "base/parallel.hpp"
-#include "base/system.hpp"
 #include "base/text.hpp"
 
 namespace mcsim {
@@ -13,18 +12,25 @@ namespace mcsim {
 namespace {
 
 const kernel::TallyWindow& window_of(DeviceTally::Role role, const MemoryPlan& plan) {
-    return role == DeviceTally::Role::volume ? plan.volume : role == DeviceTally::Role::counters ? plan.counters : plan.sensitivity;
+    return role == DeviceTally::Role::volume     ? plan.volume
+           : role == DeviceTally::Role::counters ? plan.counters
+                                                 : plan.sensitivity;
 }
 
 }  // namespace
 
-DeviceTally::DeviceTally(Device& device, const cl::Program& program, Role role, const KernelScene& scene, const MemoryPlan& plan)
+DeviceTally::DeviceTally(Device& device, const cl::Program& program, Role role, const KernelScene& scene,
+                         const MemoryPlan& plan)
     : device_(device),
-      cells_(window_of(role, plan).sheets * (role == Role::counters ? scene.layout.counters() : scene.layout.grid.cells)),
+      work_items_(plan.most_work_items),
+      group_size_(device.info().is_cpu() ? 1 : tile_cells),
+      cells_(window_of(role, plan).sheets *
+             (role == Role::counters ? scene.layout.counters() : scene.layout.grid.cells)),
       bytes_(plan.bytes_of(window_of(role, plan))),
       words_(device.buffer(concat("tally ", static_cast<int>(role)), bytes_)),
       lit_(device.buffer(concat("lit tiles ", static_cast<int>(role)), cells_ / tile_cells)),
-      listed_(device.buffer("listed tiles", plan.staging_bytes / (tile_cells * sizeof(Sum)) * sizeof(std::uint32_t))),
+      listed_(device.buffer("listed tiles",
+                            plan.staging_bytes / (tile_cells * sizeof(Sum)) * sizeof(std::uint32_t))),
       packed_(device.buffer("packed tiles", plan.staging_bytes / 2)),
       staging_(device.pinned("staging", plan.staging_bytes)),
       mark_(program, "mark_tiles"),
@@ -35,20 +41,22 @@ DeviceTally::DeviceTally(Device& device, const cl::Program& program, Role role, 
         kernel->setArg(2, window_of(role, plan));
         kernel->setArg(3, cl_uint{role == Role::volume});
     }
-    mark_.setArg(4, lit_);
-    pack_.setArg(5, listed_);
-    pack_.setArg(6, packed_);
+    mark_.setArg(4, cl_ulong{cells_ / tile_cells});
+    mark_.setArg(5, lit_);
+    pack_.setArg(6, listed_);
+    pack_.setArg(7, packed_);
     if (plan.long_words && cells_ > 0) {
         watch_ = cl::Kernel(program, "watch_words");
         watch_.setArg(0, words_);
+        watch_.setArg(1, cl_ulong{bytes_ / sizeof(cl_ulong)});
     }
     clear();
 }
 
 void DeviceTally::watch(const cl::Buffer& status) {
     if (watch_() != nullptr) {
-        watch_.setArg(1, status);
-        device_.queue().enqueueNDRangeKernel(watch_, cl::NullRange, bytes_ / sizeof(cl_ulong), tile_cells);
+        watch_.setArg(2, status);
+        device_.queue().enqueueNDRangeKernel(watch_, cl::NullRange, work_items_, group_size_);
     }
 }
 
@@ -56,18 +64,12 @@ void DeviceTally::clear() {
     device_.clear(words_, bytes_);
 }
 
-void DeviceTally::warm_up() {
-    const std::vector<std::uint32_t> first_tile{0};
-    find_lit_tiles();
-    sleep_until_complete(enqueue_piece(first_tile, 1, staging_).event);
-}
-
 std::vector<std::uint32_t> DeviceTally::find_lit_tiles() {
     const cl::CommandQueue& queue = device_.queue();
     std::vector<std::uint8_t> lit(cells_ / tile_cells);
     cl::Event marked;
     device_.clear(lit_, lit.size());
-    queue.enqueueNDRangeKernel(mark_, cl::NullRange, cells_, tile_cells, nullptr, &marked);
+    queue.enqueueNDRangeKernel(mark_, cl::NullRange, work_items_, group_size_, nullptr, &marked);
     queue.flush();
     sleep_until_complete(marked);
     queue.enqueueReadBuffer(lit_, CL_TRUE, 0, lit.size(), lit.data());
@@ -80,14 +82,16 @@ std::vector<std::uint32_t> DeviceTally::find_lit_tiles() {
     return tiles;
 }
 
-Command DeviceTally::enqueue_piece(std::span<const std::uint32_t> tiles, std::uint32_t batches, std::span<std::byte> into) {
+Command DeviceTally::enqueue_piece(std::span<const std::uint32_t> tiles, std::uint32_t batches,
+                                   std::span<std::byte> into) {
     const cl::CommandQueue& queue = device_.queue();
     queue.enqueueWriteBuffer(listed_, CL_TRUE, 0, tiles.size_bytes(), tiles.data());
-    pack_.setArg(4, batches);
-    queue.enqueueNDRangeKernel(pack_, cl::NullRange, tiles.size() * tile_cells, tile_cells);
+    pack_.setArg(4, static_cast<cl_uint>(tiles.size()));
+    pack_.setArg(5, batches);
+    queue.enqueueNDRangeKernel(pack_, cl::NullRange, work_items_, group_size_);
     Command read{.enqueued = clock_seconds()};
-    queue.enqueueReadBuffer(packed_, CL_FALSE, 0, tiles.size() * batches * tile_cells * sizeof(Sum), into.data(), nullptr,
-                            &read.event);
+    queue.enqueueReadBuffer(packed_, CL_FALSE, 0, tiles.size() * batches * tile_cells * sizeof(Sum),
+                            into.data(), nullptr, &read.event);
     queue.flush();
     return read;
 }
@@ -109,19 +113,14 @@ void DeviceTally::drain(TileSums& sums, std::uint32_t group, std::vector<Activit
     const std::size_t half = staging_.size() / 2;
     const std::size_t per_piece = half / tile_bytes;
     const auto tiles_of = [&](std::size_t piece) {
-        return std::span(tiles).subspan(piece * per_piece, std::min(per_piece, tiles.size() - piece * per_piece));
+        return std::span(tiles).subspan(piece * per_piece,
+                                        std::min(per_piece, tiles.size() - piece * per_piece));
     };
     const auto enqueue = [&](std::size_t piece) {
         return piece * per_piece < tiles.size()
                    ? enqueue_piece(tiles_of(piece), sums.batches(), staging_.subspan(piece % 2 * half))
                    : Command{};
     };
-    if (!environment("X_PAGEABLE").empty()) {
-        parallel_for(memory.size(), 2 << 20, [&](std::size_t b, std::size_t e) { for (; b < e; b += 4096) memory[b] = {}; });
-        for (std::size_t piece = 0; piece * per_piece < tiles.size(); ++piece) enqueue_piece(tiles_of(piece), sums.batches(), memory.subspan(piece * per_piece * tile_bytes)).event.wait();
-        sums.add(std::move(drained));
-        return;
-    }
     // Page faults are slower than the copy, and spread over threads better all at once.
     parallel_for(memory.size(), 2 << 20, [&](std::size_t begin, std::size_t end) {
         for (std::size_t at = begin; at < end; at += 4096) {
@@ -136,7 +135,8 @@ void DeviceTally::drain(TileSums& sums, std::uint32_t group, std::vector<Activit
         activities.push_back({Activity::Kind::transfer, "read tally", start, end, bytes});
         read = enqueue(piece + 1);
         parallel_for(bytes, 1 << 20, [&](std::size_t from, std::size_t to) {
-            std::memcpy(&memory[piece * per_piece * tile_bytes + from], &staging_[piece % 2 * half + from], to - from);
+            std::memcpy(&memory[piece * per_piece * tile_bytes + from], &staging_[piece % 2 * half + from],
+                        to - from);
         });
     }
     sums.add(std::move(drained));

@@ -16,7 +16,8 @@ public:
     enum class Role { volume, counters, sensitivity };
 
     /// It starts at zero. A tally with no sheets in the plan is absent.
-    DeviceTally(Device& device, const cl::Program& program, Role role, const KernelScene& scene, const MemoryPlan& plan);
+    DeviceTally(Device& device, const cl::Program& program, Role role, const KernelScene& scene,
+                const MemoryPlan& plan);
 
     const cl::Buffer& words() const { return words_; }
     void clear();
@@ -27,14 +28,13 @@ public:
     /// Enqueues a look for 64-bit words near overflow, which sets Status::nearly_full.
     void watch(const cl::Buffer& status);
 
-    /// Runs its kernels once, since some drivers compile only then.
-    void warm_up();
-
 private:
     std::vector<std::uint32_t> find_lit_tiles();
-    Command enqueue_piece(std::span<const std::uint32_t> tiles, std::uint32_t batches, std::span<std::byte> into);
+    Command enqueue_piece(std::span<const std::uint32_t> tiles, std::uint32_t batches,
+                          std::span<std::byte> into);
 
     Device& device_;
+    std::size_t work_items_, group_size_;
     std::size_t cells_;  ///< as the host counts them
     std::size_t bytes_;
     cl::Buffer words_, lit_, listed_, packed_;

@@ -35,7 +35,8 @@ void set_up(Crew& crew, std::size_t index, Device& device, bool portable) {
 
 }  // namespace
 
-Engine::Engine(Devices devices, EngineOptions options) : devices_(std::move(devices)), options_(std::move(options)) {
+Engine::Engine(Devices devices, EngineOptions options)
+    : devices_(std::move(devices)), options_(std::move(options)) {
     if (!options_.shares.empty() && options_.shares.size() != devices_.size()) {
         throw InputError(concat("-W gives ", options_.shares.size(), " shares, but ", devices_.size(),
                                 devices_.size() == 1 ? " device is" : " devices are",
@@ -43,7 +44,8 @@ Engine::Engine(Devices devices, EngineOptions options) : devices_(std::move(devi
     }
     for (const auto& device : devices_) {
         const DeviceInfo& info = device->info();
-        record_.devices.push_back({info.number, info.name, info.type, info.platform, info.driver, uses_portable_math(info, options_.portable)});
+        record_.devices.push_back({info.number, info.name, info.type, info.platform, info.driver,
+                                   uses_portable_math(info, options_.portable)});
     }
 }
 
@@ -71,7 +73,8 @@ Tallies Engine::run(const RangeSet& photons, const Watcher& watcher) {
         return !stopped;
     };
     // A round ends early if it dropped a slow device and the one that took over then failed.
-    for (RangeSet left = photons; !left.empty() && !stopped; left = photons.without(tallies.done[crew_->scene->scene.seed])) {
+    for (RangeSet left = photons; !left.empty() && !stopped;
+         left = photons.without(tallies.done[crew_->scene->scene.seed])) {
         const auto round = std::make_shared<Round>(crew_, left, options_.shares);
         for (std::size_t i = 0; i < devices_.size(); ++i) {
             devices_[i]->post([round, i] { round->work(i); });
@@ -83,15 +86,18 @@ Tallies Engine::run(const RangeSet& photons, const Watcher& watcher) {
 }
 
 std::vector<TrajectoryPoint> Engine::trace(std::uint64_t photons) {
-    const auto merit = [](const DeviceRecord& device) { return std::pair(device.failure.empty(), device.photons); };
+    const auto merit = [](const DeviceRecord& device) {
+        return std::pair(device.failure.empty(), device.photons);
+    };
     const std::size_t best = std::ranges::max_element(record_.devices, {}, merit) - record_.devices.begin();
-    const auto task = std::make_shared<std::packaged_task<std::vector<TrajectoryPoint>()>>([crew = crew_, best, photons] {
-        const Crew::Member& member = crew->members[best];
-        if (member.failure) {
-            std::rethrow_exception(member.failure);
-        }
-        return member.worker->trace(photons);
-    });
+    const auto task =
+        std::make_shared<std::packaged_task<std::vector<TrajectoryPoint>()>>([crew = crew_, best, photons] {
+            const Crew::Member& member = crew->members[best];
+            if (member.failure) {
+                std::rethrow_exception(member.failure);
+            }
+            return member.worker->trace(photons);
+        });
     auto points = task->get_future();
     devices_[best]->post([task] { (*task)(); });
     return points.get();
@@ -101,7 +107,8 @@ std::size_t device_bytes(const Scene& scene) {
     const TallyLayout layout(scene.at_wavelength(0));
     const std::size_t sheets = layout.volume_sheets() * layout.batches + layout.sensitivity_sheets();
     const std::size_t voxel_bytes = 2 + (scene.volume->optics.empty() ? 0 : sizeof(kernel::Optics));
-    return (sheets * layout.grid.cells + layout.counters() * counter_batches) * bytes_per_cell + layout.grid.cells * voxel_bytes;
+    return (sheets * layout.grid.cells + layout.counters() * counter_batches) * bytes_per_cell +
+           layout.grid.cells * voxel_bytes;
 }
 
 }  // namespace mcsim

@@ -16,7 +16,9 @@ float least_cosine(double numerical_aperture, double n) {
 }
 
 kernel::DetectorParams detector_params(const Detector& detector, double outside_n) {
-    const auto inverse_half = [](const Vec3& edge) { return to_kernel(edge * (2 / std::max(dot(edge, edge), 1e-30))); };
+    const auto inverse_half = [](const Vec3& edge) {
+        return to_kernel(edge * (2 / std::max(dot(edge, edge), 1e-30)));
+    };
     return {.position = to_kernel(detector.position),
             .radius_squared = static_cast<float>(detector.radius * detector.radius),
             .across = inverse_half(detector.edge_u),
@@ -34,7 +36,8 @@ kernel::uint face_rule(Face face, bool fresnel) {
         case Face::cyclic:
             return kernel::FACE_CYCLIC;
         default:
-            return face == Face::fresnel || (face == Face::follow && fresnel) ? kernel::FACE_FRESNEL : kernel::FACE_OPEN;
+            return face == Face::fresnel || (face == Face::follow && fresnel) ? kernel::FACE_FRESNEL
+                                                                              : kernel::FACE_OPEN;
     }
 }
 
@@ -57,7 +60,8 @@ void set_times(const Scene& scene, const TallyLayout& layout, KernelLight& light
     params.window_start = static_cast<float>(scene.time.start * per_second);
     params.time_limit = static_cast<float>(std::min(scene.time.end() * per_second, limits::flight_voxels));
     params.gates_per_time = static_cast<float>(1 / (scene.time.step * per_second));
-    params.bins_per_time = static_cast<float>(layout.curve_bins / (scene.time.step * layout.gates * per_second));
+    params.bins_per_time =
+        static_cast<float>(layout.curve_bins / (scene.time.step * layout.gates * per_second));
     params.frequency_table = light.tables.size();
     params.frequencies = layout.frequencies;
     for (const double hertz : scene.light.frequencies) {
@@ -77,7 +81,8 @@ void set_scattering(const Scene& scene, KernelLight& light) {
     }
 }
 
-void set_counters(const Scene& scene, const TallyLayout& layout, const BeamAxis& beam, kernel::SceneParams& params) {
+void set_counters(const Scene& scene, const TallyLayout& layout, const BeamAxis& beam,
+                  kernel::SceneParams& params) {
     params.detectors = scene.detectors.size();
     params.receivers = layout.receivers;
     params.path_columns = layout.path_columns;
@@ -98,7 +103,10 @@ void set_counters(const Scene& scene, const TallyLayout& layout, const BeamAxis&
 }  // namespace
 
 KernelScene::KernelScene(Scene one_wavelength, std::shared_ptr<const WalkGrid> walk_grid)
-    : scene(std::move(one_wavelength)), layout(scene), grid(std::move(walk_grid)), light(kernel_light(scene)) {
+    : scene(std::move(one_wavelength)),
+      layout(scene),
+      grid(std::move(walk_grid)),
+      light(kernel_light(scene)) {
     for (const Medium& medium : scene.media) {
         media.push_back(kernel_optics(medium.mua, medium.mus, medium.g, medium.n, scene.voxel_mm));
     }
@@ -121,8 +129,12 @@ KernelScene::KernelScene(Scene one_wavelength, std::shared_ptr<const WalkGrid> w
 
 std::string KernelScene::feature_options() const {
     const kernel::SceneParams& params = light.params;
-    const auto aimed = [](const kernel::SourceParams& s) { return s.aim != kernel::AIM_NONE || s.aperture_sine > 0; };
-    const auto built = [](const kernel::DetectorParams& d) { return d.rectangle != 0 || d.least_cosine > -1; };
+    const auto aimed = [](const kernel::SourceParams& s) {
+        return s.aim != kernel::AIM_NONE || s.aperture_sine > 0;
+    };
+    const auto built = [](const kernel::DetectorParams& d) {
+        return d.rectangle != 0 || d.least_cosine > -1;
+    };
     const std::initializer_list<std::pair<const char*, bool>> features{
         {"AIMED", std::ranges::any_of(light.sources, aimed)},
         {"MANY_SOURCES", params.sources > 1},

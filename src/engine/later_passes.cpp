@@ -27,10 +27,14 @@ kernel::LaunchParams rows_params(const StepSchedule& schedule, std::uint64_t fir
 
 void run_rows(DeviceScene& device, Pass pass, const kernel::LaunchParams& params, std::uint32_t group) {
     const Launch launch = device.launch(pass, params, group);
-    device.await(launch, pass == Pass::detail ? "detected photons" : pass == Pass::trace ? "trajectories" : "sensitivities",
+    device.await(launch,
+                 pass == Pass::detail  ? "detected photons"
+                 : pass == Pass::trace ? "trajectories"
+                                       : "sensitivities",
                  params.tickets);
     if (launch.status->strays > 0) {
-        throw RunError(concat(launch.status->strays, " detected photons took another path when they were run again, ",
+        throw RunError(concat(launch.status->strays,
+                              " detected photons took another path when they were run again, ",
                               "so this device's arithmetic is not repeatable; try --math portable"));
     }
 }
@@ -39,17 +43,19 @@ DetectedPhoton detected_photon(const KernelScene& packed, std::uint64_t number, 
     const Scene& scene = packed.scene;
     const KernelLight& light = packed.light;
     const bool signed_pattern = light.pattern_scales.size() == 1;
-    const double scale = light.weight_scale * (signed_pattern ? light.tables[light.params.pixel_factors + hit.pixel] : 1);
-    return {.number = scene.replay ? scene.replay->numbers[number] : number,
-            .seed = scene.seed,
-            .detector = hit.receiver < scene.detectors.size() ? static_cast<std::int32_t>(hit.receiver) + 1 : -1,
-            .source = source_number(scene, hit.source),
-            .pixel = hit.pixel,
-            .launch_weight = static_cast<float>(hit.launch_weight * scale),
-            .weight = static_cast<float>(hit.weight * scale),
-            .time = static_cast<float>(hit.time * scene.voxel_mm / light_speed_mm_per_s),
-            .position = to_array(hit.position),
-            .direction = to_array(hit.direction)};
+    const double scale =
+        light.weight_scale * (signed_pattern ? light.tables[light.params.pixel_factors + hit.pixel] : 1);
+    return {
+        .number = scene.replay ? scene.replay->numbers[number] : number,
+        .seed = scene.seed,
+        .detector = hit.receiver < scene.detectors.size() ? static_cast<std::int32_t>(hit.receiver) + 1 : -1,
+        .source = source_number(scene, hit.source),
+        .pixel = hit.pixel,
+        .launch_weight = static_cast<float>(hit.launch_weight * scale),
+        .weight = static_cast<float>(hit.weight * scale),
+        .time = static_cast<float>(hit.time * scene.voxel_mm / light_speed_mm_per_s),
+        .position = to_array(hit.position),
+        .direction = to_array(hit.direction)};
 }
 
 void keep_records(DeviceScene& device, std::span<const std::uint64_t> numbers, Tallies& tallies) {
@@ -82,9 +88,12 @@ void keep_records(DeviceScene& device, std::span<const std::uint64_t> numbers, T
 
 void detail_hits(DeviceScene& device, const StepSchedule& schedule, std::size_t count, std::uint32_t group,
                  Tallies* tallies) {
-    const auto numbers = device.read<std::uint64_t>(device.numbers, tallies != nullptr ? count : 0, "read hits");
-    const bool senses = std::size_t{group} * device.plan.sensitivity.sheets < device.scene->layout.sensitivity_sheets();
-    for (std::size_t first = 0; first < count && (senses || tallies != nullptr); first += device.plan.hit_rows) {
+    const auto numbers =
+        device.read<std::uint64_t>(device.numbers, tallies != nullptr ? count : 0, "read hits");
+    const bool senses =
+        std::size_t{group} * device.plan.sensitivity.sheets < device.scene->layout.sensitivity_sheets();
+    for (std::size_t first = 0; first < count && (senses || tallies != nullptr);
+         first += device.plan.hit_rows) {
         const std::size_t rows = std::min(device.plan.hit_rows, count - first);
         run_rows(device, Pass::detail, rows_params(schedule, first, rows), group);
         if (senses) {
@@ -96,12 +105,14 @@ void detail_hits(DeviceScene& device, const StepSchedule& schedule, std::size_t 
     }
 }
 
-std::vector<TrajectoryPoint> trace_photons(DeviceScene& device, const StepSchedule& schedule, std::uint64_t photons) {
+std::vector<TrajectoryPoint> trace_photons(DeviceScene& device, const StepSchedule& schedule,
+                                           std::uint64_t photons) {
     const Scene& scene = device.scene->scene;
     const std::uint64_t most = scene.recording.max_trajectory_points;
     std::vector<TrajectoryPoint> traced;
     std::vector<cl_uint> counts;  // of the photons from `first` on
-    for (std::uint64_t first = 0; first < std::min<std::uint64_t>(photons, UINT32_MAX) && traced.size() < most;) {
+    for (std::uint64_t first = 0;
+         first < std::min<std::uint64_t>(photons, UINT32_MAX) && traced.size() < most;) {
         // One launch counts the points, so that the next can write them in order.
         if (counts.empty()) {
             const std::size_t rows = std::min<std::uint64_t>(traced_photons, photons - first);
@@ -111,7 +122,8 @@ std::vector<TrajectoryPoint> trace_photons(DeviceScene& device, const StepSchedu
         }
         const std::size_t room = std::min<std::uint64_t>(traced_points, most - traced.size());
         std::vector<cl_uint> offsets{0};
-        for (std::size_t row = 0; row < counts.size() && (row == 0 || offsets.back() + counts[row] <= room); ++row) {
+        for (std::size_t row = 0; row < counts.size() && (row == 0 || offsets.back() + counts[row] <= room);
+             ++row) {
             offsets.push_back(std::min<std::size_t>(offsets.back() + counts[row], room));
         }
         const std::size_t rows = offsets.size() - 1;
@@ -121,7 +133,8 @@ std::vector<TrajectoryPoint> trace_photons(DeviceScene& device, const StepSchedu
         run_rows(device, Pass::trace, params, 0);
         const auto points = device.read<kernel::Point>(device.points, offsets.back(), "read points");
         for (std::size_t row = 0; row < rows; ++row, ++first) {
-            for (const kernel::Point& point : std::span(points).subspan(offsets[row], offsets[row + 1] - offsets[row])) {
+            for (const kernel::Point& point :
+                 std::span(points).subspan(offsets[row], offsets[row + 1] - offsets[row])) {
                 traced.push_back({static_cast<std::uint32_t>(first), to_array(point.position),
                                   static_cast<float>(point.weight * device.scene->light.weight_scale),
                                   source_number(scene, point.source)});

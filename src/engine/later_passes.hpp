@@ -13,6 +13,7 @@ void detail_hits(DeviceScene& device, const StepSchedule& schedule, std::size_t 
                  Tallies* tallies);
 
 /// The trajectories of the first `photons` photons, up to the scene's limit on points.
-std::vector<TrajectoryPoint> trace_photons(DeviceScene& device, const StepSchedule& schedule, std::uint64_t photons);
+std::vector<TrajectoryPoint> trace_photons(DeviceScene& device, const StepSchedule& schedule,
+                                           std::uint64_t photons);
 
 }  // namespace mcsim

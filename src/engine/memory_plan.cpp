@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "base/errors.hpp"
-#include "base/system.hpp"
 #include "base/text.hpp"
 
 namespace mcsim {
@@ -16,25 +15,29 @@ constexpr std::size_t cache_bytes = 16 * megabyte;  ///< what a tally may count 
 
 /// Copies that keep work-items off each other's hottest voxels, as far as the cache holds them.
 std::uint32_t useful_copies(const TallyLayout& layout, const DeviceInfo& device) {
-    if (!environment("X_COPIES").empty()) return std::stoi(environment("X_COPIES"));
     // Most light is in the first few gates.
-    const std::size_t sheets = std::max<std::size_t>(layout.volume_sheets() / layout.gates, 1) * std::min(layout.gates, 4U);
+    const std::size_t sheets =
+        std::max<std::size_t>(layout.volume_sheets() / layout.gates, 1) * std::min(layout.gates, 2U);
     const std::size_t most = device.is_cpu() ? std::min(std::bit_ceil(device.compute_units), 16U) : 16;
-    return std::bit_floor(std::clamp<std::size_t>(cache_bytes / (sheets * layout.grid.cells * sizeof(std::uint32_t)), 1, most));
+    return std::bit_floor(
+        std::clamp<std::size_t>(cache_bytes / (sheets * layout.grid.cells * sizeof(std::uint32_t)), 1, most));
 }
 
 kernel::TallyWindow window_of(std::size_t sheet, std::size_t sheets, std::uint32_t slots) {
-    return {sheet * sheets * slots, 0, static_cast<std::uint32_t>(sheets), slots, static_cast<std::uint32_t>(sheet)};
+    return {sheet * sheets * slots, 0, static_cast<std::uint32_t>(sheets), slots,
+            static_cast<std::uint32_t>(sheet)};
 }
 
-[[noreturn]] void refuse(const DeviceInfo& device, const TallyLayout& layout, std::size_t needed, std::size_t buffer) {
+[[noreturn]] void refuse(const DeviceInfo& device, const TallyLayout& layout, std::size_t needed,
+                         std::size_t buffer) {
     const auto size = [](std::size_t bytes) { return byte_size(static_cast<double>(bytes)); };
-    throw InputError(concat("too little device memory: this scene needs at least ", size(needed), ", with ", size(buffer),
-                            " in one buffer, but ", device.name, " has ", size(device.memory), ", and at most ",
-                            size(device.largest_buffer), " in one buffer. ",
-                            layout.batches > 1 ? concat("--no-errors makes the tally ", layout.batches, " times smaller; or use")
-                                               : "Use",
-                            " fewer voxels, -S 0 or another device"));
+    throw InputError(concat(
+        "too little device memory: this scene needs at least ", size(needed), ", with ", size(buffer),
+        " in one buffer, but ", device.name, " has ", size(device.memory), ", and at most ",
+        size(device.largest_buffer), " in one buffer. ",
+        layout.batches > 1 ? concat("--no-errors makes the tally ", layout.batches, " times smaller; or use")
+                           : "Use",
+        " fewer voxels, -S 0 or another device"));
 }
 
 std::uint32_t passes_for(std::size_t sheets, std::size_t at_once) {
@@ -48,16 +51,17 @@ MemoryPlan::MemoryPlan(const KernelScene& scene, const DeviceInfo& device)
     const TallyLayout& layout = scene.layout;
     // Long words are faster unless the light spreads over more of them than the cache holds; then bricks are.
     // Photons that mostly scatter stay near their source.
-    const bool compact = layout.grid.cells * layout.volume_sheets() * sizeof(std::uint64_t) <= cache_bytes || scene.scattering_share > 0.6;
+    const bool compact = layout.grid.cells * layout.volume_sheets() * sizeof(std::uint64_t) <= cache_bytes ||
+                         scene.scattering_share > 0.6;
     bricks = !device.is_cpu() && layout.quantities > 0 && (!compact || !device.long_atomics);
-    if (!environment("X_BRICKS").empty()) bricks = environment("X_BRICKS") == "1";
     gathers = bricks && device.takes_ptx && scene.light.pattern_scales.empty();
-    if (!environment("X_NOGATHER").empty()) gathers = false;
     const std::size_t fixed = plan_lists(scene, device);
     plan_tallies(scene, device, fixed);
     const auto total = [&] { return fixed + bytes_of(volume) + bytes_of(sensitivity) + bytes_of(counters); };
-    const std::size_t longest = std::max({volume.plane, sensitivity.plane, counters.plane}) * bytes_per_long_cell;
-    long_words = !device.is_cpu() && !bricks && device.long_atomics && passes == 1 && 2 * total() <= device.memory && longest <= device.largest_buffer;
+    const std::size_t longest =
+        std::max({volume.plane, sensitivity.plane, counters.plane}) * bytes_per_long_cell;
+    long_words = !device.is_cpu() && !bricks && device.long_atomics && passes == 1 &&
+                 2 * total() <= device.memory && longest <= device.largest_buffer;
     total_bytes = total();
 }
 
@@ -71,10 +75,12 @@ std::size_t MemoryPlan::plan_lists(const KernelScene& scene, const DeviceInfo& d
     const std::size_t spare = std::min<std::size_t>(device.largest_buffer, device.memory / 32);
     if (layout.receivers > 0) {
         hit_limit = device.is_cpu() ? 2048 * most_work_items : std::min(4 * megabyte, spare / 16);
-        hit_rows = std::clamp<std::size_t>(std::min(128 * megabyte, spare) / row_bytes, 1, hit_limit + most_work_items + 1);
+        hit_rows = std::clamp<std::size_t>(std::min(128 * megabyte, spare) / row_bytes, 1,
+                                           hit_limit + most_work_items + 1);
     }
     staging_bytes = std::clamp<std::size_t>(spare / megabyte, 1, 16) * megabyte;
-    // Every photon adds to the same few counters, and one slot of the volume meets only a few of their batches.
+    // Every photon adds to the same few counters, and one slot of the volume meets only a few of their
+    // batches.
     const bool few_counters = !device.is_cpu() && layout.counters() <= 4096;
     counters = window_of(layout.counters(), 1, few_counters ? 16 * counter_batches : counter_batches);
     return scene.grid->codes().size() + scene.grid->optics.size() * sizeof(kernel::Optics) +
@@ -85,13 +91,16 @@ std::size_t MemoryPlan::plan_lists(const KernelScene& scene, const DeviceInfo& d
 void MemoryPlan::plan_tallies(const KernelScene& scene, const DeviceInfo& device, std::size_t fixed) {
     const TallyLayout& layout = scene.layout;
     const kernel::SceneParams& params = scene.light.params;
-    const std::size_t sheet = bricks ? whole_tiles(std::size_t{1} * params.brick_stride_z * ((params.size_z + 3) / 2)) : layout.grid.cells;
+    const std::size_t sheet =
+        bricks ? whole_tiles(std::size_t{1} * params.brick_stride_z * ((params.size_z + 3) / 2))
+               : layout.grid.cells;
     const std::size_t sheet_bytes = sheet * bytes_per_cell;
     const std::size_t least_volume = layout.quantities > 0 ? sheet_bytes * layout.batches : 0;
     const std::size_t least_sensitivity = layout.moment_count > 0 ? sheet_bytes : 0;
     const std::size_t least = fixed + bytes_of(counters) + least_volume + least_sensitivity;
-    const std::size_t largest = std::max({least_volume, least_sensitivity, bytes_of(counters), scene.grid->codes().size(),
-                                          scene.grid->optics.size() * sizeof(kernel::Optics)});
+    const std::size_t largest =
+        std::max({least_volume, least_sensitivity, bytes_of(counters), scene.grid->codes().size(),
+                  scene.grid->optics.size() * sizeof(kernel::Optics)});
     const std::size_t usable = device.memory / 10 * 9;
     if (least > usable || largest > device.largest_buffer) {
         refuse(device, layout, least, largest);
@@ -103,13 +112,17 @@ void MemoryPlan::plan_tallies(const KernelScene& scene, const DeviceInfo& device
                                              least_sensitivity, room - least_volume);
     const std::size_t volume_room = std::min<std::size_t>(room - set_aside, device.largest_buffer);
     const std::uint32_t copies = useful_copies(layout, device);
-    const bool copies_fit = layout.volume_sheets() * sheet_bytes * copies <= std::min(volume_room, 1024 * megabyte);
+    const bool copies_fit =
+        layout.volume_sheets() * sheet_bytes * copies <= std::min(volume_room, 1024 * megabyte);
     const std::uint32_t slots = std::max(layout.batches, copies_fit ? copies : 1);
     group_shift = std::countr_zero(device.is_cpu() ? slots : std::min(copies, slots));
     volume = window_of(sheet, std::min(layout.volume_sheets(), volume_room / (sheet_bytes * slots)), slots);
-    const std::size_t sensitivity_room = std::min<std::size_t>(room - bytes_of(volume), device.largest_buffer);
-    sensitivity = window_of(layout.grid.cells, std::min(layout.sensitivity_sheets(), sensitivity_room / sheet_bytes), 1);
-    passes = std::max(passes_for(layout.volume_sheets(), volume.sheets), passes_for(layout.sensitivity_sheets(), sensitivity.sheets));
+    const std::size_t sensitivity_room =
+        std::min<std::size_t>(room - bytes_of(volume), device.largest_buffer);
+    sensitivity = window_of(layout.grid.cells,
+                            std::min(layout.sensitivity_sheets(), sensitivity_room / sheet_bytes), 1);
+    passes = std::max(passes_for(layout.volume_sheets(), volume.sheets),
+                      passes_for(layout.sensitivity_sheets(), sensitivity.sheets));
 }
 
 }  // namespace mcsim

@@ -32,8 +32,8 @@ struct MemoryPlan {
     std::uint32_t passes = 1;
     std::uint32_t group_shift = 0;  ///< 2^group_shift of the volume's slots are hot at a time
     bool long_words = false;
-    bool bricks = false;   ///< cl/bricks.cl
-    bool gathers = false;  ///< cl/gather.cl
+    bool bricks = false;        ///< cl/bricks.cl
+    bool gathers = false;       ///< cl/gather.cl
     std::size_t hit_limit = 0;  ///< detected photons that may wait for their second pass
     std::size_t hit_rows = 0;   ///< of those, how many are run at once
     std::size_t staging_bytes = 0;

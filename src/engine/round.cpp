@@ -62,15 +62,15 @@ void Round::work(std::size_t device) {
 }
 
 void Round::serve(std::size_t device, Worker& worker) {
-    const Worker::Feed feed{
-        [&] {
-            const std::lock_guard lock(mutex_);
-            return scheduler_.take(device, clock_seconds());
-        },
-        [&](std::uint64_t photons, double seconds) {
-            const std::lock_guard lock(mutex_);
-            scheduler_.report(device, photons, seconds * worker.passes(), clock_seconds());
-        }};
+    const Worker::Feed feed{[&] {
+                                const std::lock_guard lock(mutex_);
+                                return scheduler_.take(device, clock_seconds());
+                            },
+                            [&](std::uint64_t photons, double seconds) {
+                                const std::lock_guard lock(mutex_);
+                                scheduler_.report(device, photons, seconds * worker.passes(),
+                                                  clock_seconds());
+                            }};
     for (;;) {
         worker.run(feed);
         std::unique_lock lock(mutex_);
@@ -162,8 +162,9 @@ void Round::write_record(RunRecord& record) {
         }
         if (part.failure && device.failure.empty()) {
             device.failure = cause_of(part.failure);
-            record.warnings.push_back(concat("device ", device.number, " (", device.name, ") failed: ", device.failure,
-                                             ". Its share, with ", part.rerun, " photons that it had started, runs again on the others"));
+            record.warnings.push_back(concat("device ", device.number, " (", device.name,
+                                             ") failed: ", device.failure, ". Its share, with ", part.rerun,
+                                             " photons that it had started, runs again on the others"));
         }
     }
     if (last > first) {

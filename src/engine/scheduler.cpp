@@ -8,7 +8,7 @@ namespace mcsim {
 namespace {
 
 constexpr double shortest_launch = 0.002;  // s; ranges shrink to this towards the end
-constexpr double most_growth = 256;         // of one range over the largest before, since early rates are rough
+constexpr double most_growth = 256;  // of one range over the largest before, since early rates are rough
 constexpr double largest_range = 1 << 30;  // tickets are 32-bit
 constexpr double minor_share = 0.02;       // a device with less of the total rate must never be waited for
 
@@ -28,7 +28,8 @@ Scheduler::Scheduler(const RangeSet& photons, std::size_t devices, const std::ve
 
 void Scheduler::join(std::size_t device, const Profile& profile) {
     devices_[device].profile = profile;
-    devices_[device].largest_range = std::max(profile.first_range, static_cast<std::uint64_t>(profile.rate * launch_seconds));
+    devices_[device].largest_range =
+        std::max(profile.first_range, static_cast<std::uint64_t>(profile.rate * launch_seconds));
 }
 
 double Scheduler::queued_seconds(const State& device, double now) {
@@ -73,7 +74,8 @@ std::optional<Range> Scheduler::take(std::size_t device, double now) {
         return std::nullopt;
     }
     const double rate = self.profile.rate;
-    const double most = rate > 0 ? std::min(rate * self.profile.range_seconds, most_growth * static_cast<double>(self.largest_range))
+    const double most = rate > 0 ? std::min(rate * self.profile.range_seconds,
+                                            most_growth * static_cast<double>(self.largest_range))
                                  : static_cast<double>(self.profile.first_range);
     const double size = std::min({most, largest_range, &from == &pool_ ? fair_size(device, now) : most});
     if (self.retired || (size < 1 && self.unreported > 0)) {
@@ -136,7 +138,8 @@ bool Scheduler::take_over(std::size_t device, double now) {
     for (std::size_t i = 0; i < devices_.size(); ++i) {
         const State& other = devices_[i];
         const bool slow = merged || other.profile.rate < minor_share * rate;
-        if (i != device && slow && holds_photons(i) && static_cast<double>(other.taken.size()) / rate < affordable) {
+        if (i != device && slow && holds_photons(i) &&
+            static_cast<double>(other.taken.size()) / rate < affordable) {
             drop(i);
             dropped = true;
         }
@@ -145,7 +148,9 @@ bool Scheduler::take_over(std::size_t device, double now) {
 }
 
 bool Scheduler::finished() const {
-    const auto holds = [&](const State& device) { return !device.taken.empty() || (!stopped_ && !device.reserved.empty()); };
+    const auto holds = [&](const State& device) {
+        return !device.taken.empty() || (!stopped_ && !device.reserved.empty());
+    };
     return std::ranges::all_of(devices_, &State::dropped) ||
            (std::ranges::none_of(devices_, holds) && (stopped_ || pool_.empty()));
 }

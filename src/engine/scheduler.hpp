@@ -16,10 +16,10 @@ inline constexpr double launch_seconds = 0.1;
 class Scheduler {
 public:
     struct Profile {
-        std::uint64_t first_range = 1;  ///< photons to measure it with
-        double rate = 0;                ///< photons per second, if known from earlier work
+        std::uint64_t first_range = 1;          ///< photons to measure it with
+        double rate = 0;                        ///< photons per second, if known from earlier work
         double range_seconds = launch_seconds;  ///< the most that a range should take
-        double merge_seconds = 0;       ///< to bring its tallies to the host
+        double merge_seconds = 0;               ///< to bring its tallies to the host
     };
 
     /// With `shares`, one for each device, the division is fixed.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/system.hpp"
 #include "engine/scheduler.hpp"
 
 namespace mcsim {
@@ -11,7 +10,7 @@ namespace {
 
 // What each kind of work costs a warp, in instructions.
 constexpr double scatter_cost = 70;
-constexpr double crossing_cost = 110;
+constexpr double crossing_cost = 130;
 constexpr double service_cost = 400;
 constexpr std::uint32_t most_repeats = 12;
 constexpr std::uint32_t cpu_steps_per_service = 256;
@@ -62,31 +61,36 @@ std::uint32_t steps_between_services(const kernel::LaunchParams& launch) {
 }  // namespace
 
 StepSchedule::StepSchedule(bool lockstep, double scattering_share)
-    : lockstep_(lockstep), scattering_share_(std::clamp(scattering_share, 0.01, 0.99)), step_budget_(lockstep ? 3e5 : 2e7) {}
+    : lockstep_(lockstep),
+      scattering_share_(std::clamp(scattering_share, 0.01, 0.99)),
+      step_budget_(lockstep ? 3e5 : 2e7) {}
 
 void StepSchedule::apply(kernel::LaunchParams& launch) const {
-    Round round = lockstep_ ? cheapest_round(scattering_share_) : Round{1, 0};
-    if (!environment("X_S").empty()) round = {(unsigned)std::stoi(environment("X_S")), (unsigned)std::stoi(environment("X_C"))};
+    const Round round = lockstep_ ? cheapest_round(scattering_share_) : Round{1, 0};
     // The interval that balances the cost of services against the time spent waiting for them.
-    const double rounds = std::sqrt(2 * service_cost / round.cost() * steps_per_service_ / (lockstep_ ? round.steps(scattering_share_) : 1));
+    const double rounds = std::sqrt(2 * service_cost / round.cost() * steps_per_service_ /
+                                    (lockstep_ ? round.steps(scattering_share_) : 1));
     launch.scatter_steps = round.scatter_steps;
     launch.crossing_steps = round.crossing_steps;
     launch.rounds = lockstep_ ? std::clamp(std::lround(rounds), 1L, 256L) : cpu_steps_per_service;
-    launch.budget = static_cast<std::uint32_t>(std::clamp(step_budget_ / steps_between_services(launch), 16.0, 1e9));
+    launch.budget =
+        static_cast<std::uint32_t>(std::clamp(step_budget_ / steps_between_services(launch), 16.0, 1e9));
 }
 
-void StepSchedule::learn(const kernel::LaunchParams& launch, const kernel::Status& status, double seconds, bool cut_short) {
+void StepSchedule::learn(const kernel::LaunchParams& launch, const kernel::Status& status, double seconds,
+                         bool cut_short) {
     using namespace kernel;
-    if (!environment("X_LOG").empty()) fprintf(stderr, "launch %u tickets %.5f s S%u C%u R%u cut %d\n", launch.tickets - launch.cursor, seconds, launch.scatter_steps, launch.crossing_steps, launch.rounds, cut_short);
     if (cut_short) {
-        step_budget_ = std::clamp(2 * launch_seconds / seconds, 0.1, 10.0) * launch.budget * steps_between_services(launch);
+        step_budget_ = std::clamp(2 * launch_seconds / seconds, 0.1, 10.0) * launch.budget *
+                       steps_between_services(launch);
     }
     const double walking = status.states[WILL_SCATTER] + status.states[WILL_CROSS];
     const double waiting = status.states[AT_BOUNDARY] + status.states[EXPIRING] + status.states[KILLED];
     if (launch.finish == 0 && walking > 1000) {
         const Round round{launch.scatter_steps, launch.crossing_steps};
         scattering_share_ = scattering_chance(round, status.states[WILL_SCATTER] / walking);
-        steps_per_service_ = launch.rounds * round.steps(scattering_share_) / std::log1p((waiting + 1) / walking);
+        steps_per_service_ =
+            launch.rounds * round.steps(scattering_share_) / std::log1p((waiting + 1) / walking);
     }
 }
 

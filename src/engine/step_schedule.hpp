@@ -14,13 +14,14 @@ public:
 
     /// Sets the launch's schedule and its budget.
     void apply(kernel::LaunchParams& launch) const;
-    void learn(const kernel::LaunchParams& launch, const kernel::Status& status, double seconds, bool cut_short);
+    void learn(const kernel::LaunchParams& launch, const kernel::Status& status, double seconds,
+               bool cut_short);
 
 private:
     bool lockstep_;
-    double scattering_share_;       ///< of all steps
+    double scattering_share_;         ///< of all steps
     double steps_per_service_ = 200;  ///< that a photon takes before it needs one
-    double step_budget_;            ///< of a work-item in one launch
+    double step_budget_;              ///< of a work-item in one launch
 };
 
 }  // namespace mcsim

@@ -57,7 +57,8 @@ void relax_along(std::uint8_t* first, std::size_t steps, std::size_t stride, std
 
 /// Each voxel's Manhattan distance, up to `most`, to the nearest one that touches another code.
 template <class Code>
-std::vector<std::uint8_t> clearances(const Volume& volume, const PaddedGrid& grid, const Code* codes, std::uint8_t most) {
+std::vector<std::uint8_t> clearances(const Volume& volume, const PaddedGrid& grid, const Code* codes,
+                                     std::uint8_t most) {
     std::vector<std::uint8_t> distances(grid.cells);
     for_each_row(volume, grid, [&, nx = volume.size[0], most](std::size_t /*from*/, std::size_t to) {
         const Code* __restrict row = codes + to;
@@ -66,15 +67,16 @@ std::vector<std::uint8_t> clearances(const Volume& volume, const PaddedGrid& gri
         const auto dz = static_cast<std::ptrdiff_t>(grid.stride_z);
         for (std::ptrdiff_t x = 0; x < nx; ++x) {
             const Code code = row[x];
-            const Code differs = (code ^ row[x - 1]) | (code ^ row[x + 1]) | (code ^ row[x - dy]) | (code ^ row[x + dy]) |
-                                 (code ^ row[x - dz]) | (code ^ row[x + dz]);
+            const Code differs = (code ^ row[x - 1]) | (code ^ row[x + 1]) | (code ^ row[x - dy]) |
+                                 (code ^ row[x + dy]) | (code ^ row[x - dz]) | (code ^ row[x + dz]);
             distance[x] = differs == 0 ? most : 0;
         }
         relax_along(distance, nx, 1, 1);
     });
     parallel_for(volume.size[2], 1 + 2'000'000 / grid.stride_z, [&](std::size_t begin, std::size_t end) {
         for (std::size_t z = begin; z < end; ++z) {
-            relax_along(&distances[(z + 1) * grid.stride_z], volume.size[1] + 2, grid.stride_y, grid.stride_y);
+            relax_along(&distances[(z + 1) * grid.stride_z], volume.size[1] + 2, grid.stride_y,
+                        grid.stride_y);
         }
     });
     relax_along(distances.data(), volume.size[2] + 2, grid.stride_z, grid.stride_z);
@@ -88,11 +90,13 @@ std::vector<Code> encode(const Volume& volume, std::size_t labels) {
     const Code* plain = codes.data() + grid.cells;
     write_labels(volume, grid, labels, codes.data() + grid.cells);
     const std::size_t last_plain = labels + 6;
-    const auto most = static_cast<std::uint8_t>(std::min<std::size_t>(std::numeric_limits<Code>::max() - last_plain, 254));
+    const auto most =
+        static_cast<std::uint8_t>(std::min<std::size_t>(std::numeric_limits<Code>::max() - last_plain, 254));
     const std::vector<std::uint8_t> distances = clearances(volume, grid, plain, most);
-    std::transform(distances.begin(), distances.end(), plain, codes.begin(), [=](std::uint8_t distance, Code code) {
-        return distance == 0 ? code : static_cast<Code>(last_plain + distance);
-    });
+    std::transform(distances.begin(), distances.end(), plain, codes.begin(),
+                   [=](std::uint8_t distance, Code code) {
+                       return distance == 0 ? code : static_cast<Code>(last_plain + distance);
+                   });
     return codes;
 }
 
@@ -101,12 +105,14 @@ std::vector<Code> encode(const Volume& volume, std::size_t labels) {
 kernel::Optics kernel_optics(double mua, double mus, double g, double n, double voxel_mm) {
     // From single precision, so that a table and the same values voxel by voxel give the same bits.
     const auto per_voxel = [&](double coefficient) { return static_cast<float>(coefficient) * voxel_mm; };
-    return {static_cast<float>(per_voxel(mua)),
-            static_cast<float>(std::min<double>(std::numbers::ln2 / std::abs(per_voxel(mus)), CLEAR_FREE_PATH)),
-            static_cast<float>(g), static_cast<float>(n)};
+    return {
+        static_cast<float>(per_voxel(mua)),
+        static_cast<float>(std::min<double>(std::numbers::ln2 / std::abs(per_voxel(mus)), CLEAR_FREE_PATH)),
+        static_cast<float>(g), static_cast<float>(n)};
 }
 
-WalkGrid::WalkGrid(const Scene& scene) : volume_(scene.volume), labels_(scene.media.size()), voxel_mm_(scene.voxel_mm) {
+WalkGrid::WalkGrid(const Scene& scene)
+    : volume_(scene.volume), labels_(scene.media.size()), voxel_mm_(scene.voxel_mm) {
     const Volume& volume = *volume_;
     constexpr std::size_t spare_codes = 16;  // six faces, and a useful range of clearances
     if (labels_ + spare_codes <= 256) {

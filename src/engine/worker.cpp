@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "base/clock.hpp"
-#include "base/system.hpp"
 #include "engine/later_passes.hpp"
 
 namespace mcsim {
@@ -17,11 +16,12 @@ Worker::Worker(Device& device, std::shared_ptr<const KernelScene> scene, bool po
 Scheduler::Profile Worker::profile() const {
     // Rough speeds at which a device scans its tallies and the host takes them.
     const double bytes_per_second = device_.lockstep ? 2e10 : 2e9;
-    return {.first_range = device_.work_items * (device_.lockstep ? 8 : 128),
-            .rate = rate_,
-            // Each change of the hot group empties the cache, so a range gives each group a launch or so.
-            .range_seconds = launch_seconds * std::min(device_.plan.volume.slots >> device_.plan.group_shift, 8U),
-            .merge_seconds = static_cast<double>(device_.plan.total_bytes) / bytes_per_second};
+    return {
+        .first_range = device_.work_items * (device_.lockstep ? 8 : 128),
+        .rate = rate_,
+        // Each change of the hot group empties the cache, so a range gives each group a launch or so.
+        .range_seconds = launch_seconds * std::min(device_.plan.volume.slots >> device_.plan.group_shift, 8U),
+        .merge_seconds = static_cast<double>(device_.plan.total_bytes) / bytes_per_second};
 }
 
 Worker::Work Worker::Work::split_after(std::uint32_t tickets) {
@@ -34,13 +34,13 @@ Worker::Work Worker::Work::split_after(std::uint32_t tickets) {
 
 Worker::Work Worker::tickets_for(Range range) const {
     const std::uint32_t slots = device_.plan.volume.slots;
-    // A core gains from staying in one slot. On a GPU, large tickets only lengthen the wait for the last photons.
+    // A core gains from staying in one slot. On a GPU, large tickets only lengthen the wait for the last
+    // photons.
     const std::uint64_t chunk = device_.lockstep ? 1 : range.size() / (32 * device_.work_items);
     kernel::LaunchParams params{.base = range.first / slots * slots};
     params.first = range.first - params.base;
     params.end = range.end - params.base;
     params.chunk = std::clamp<std::uint64_t>(chunk, 1, 256);
-    if (!environment("X_CHUNK").empty()) params.chunk = std::stoi(environment("X_CHUNK"));
     params.blocks = (params.end + params.chunk * slots - 1) / (params.chunk * slots);
     params.tickets = params.blocks * slots;
     params.group_shift = device_.plan.group_shift;
@@ -55,8 +55,10 @@ std::optional<Worker::Work> Worker::next_work(const Feed& feed) {
     if (!backlog_.empty()) {
         Work work = backlog_.front();
         backlog_.pop_front();
-        const double launches = rate_ > 0 ? std::round(static_cast<double>(work.unreported) / (rate_ * launch_seconds)) : 1;
-        const auto tickets = static_cast<std::uint32_t>((work.params.tickets - work.params.cursor) / std::max(launches, 1.0));
+        const double launches =
+            rate_ > 0 ? std::round(static_cast<double>(work.unreported) / (rate_ * launch_seconds)) : 1;
+        const auto tickets =
+            static_cast<std::uint32_t>((work.params.tickets - work.params.cursor) / std::max(launches, 1.0));
         if (launches > 1 && tickets > 0) {
             backlog_.push_front(work.split_after(tickets));
         }
@@ -65,7 +67,8 @@ std::optional<Worker::Work> Worker::next_work(const Feed& feed) {
     if (rate_ == 0 && !flights_.empty()) {
         return std::nullopt;  // more comes once the device is measured
     }
-    const bool photons_live = flights_.empty() ? status_.suspended > 0 : flights_.back().launch.params.finish == 0;
+    const bool photons_live =
+        flights_.empty() ? status_.suspended > 0 : flights_.back().launch.params.finish == 0;
     return photons_live ? std::optional(Work{.params = {.finish = 1}}) : std::nullopt;
 }
 
@@ -73,10 +76,12 @@ void Worker::land(const Feed& feed) {
     const Flight flight = flights_.front();
     flights_.pop_front();
     const kernel::LaunchParams& params = flight.launch.params;
-    const double seconds = device_.await(flight.launch, params.finish != 0 ? "last photons" : "photons", flight.unreported);
+    const double seconds =
+        device_.await(flight.launch, params.finish != 0 ? "last photons" : "photons", flight.unreported);
     status_ = *flight.launch.status;
     const bool cut_short = status_.cursor < params.tickets - params.cursor;
-    const bool out_of_budget = (cut_short || (params.finish != 0 && status_.suspended > 0)) && status_.hits <= params.hit_limit;
+    const bool out_of_budget =
+        (cut_short || (params.finish != 0 && status_.suspended > 0)) && status_.hits <= params.hit_limit;
     schedule_.learn(params, status_, seconds, out_of_budget);
     Work done{params, flight.unreported};
     if (cut_short) {
@@ -105,10 +110,12 @@ void Worker::empty_lists() {
 void Worker::run(const Feed& feed) {
     for (;;) {
         const bool must_pause = status_.hits > device_.plan.hit_limit || status_.nearly_full != 0;
-        const bool has_room = flights_.empty() || (flights_.size() < 2 && !is_complete(flights_.front().launch.status_read));
+        const bool has_room =
+            flights_.empty() || (flights_.size() < 2 && !is_complete(flights_.front().launch.status_read));
         if (std::optional<Work> work = has_room && !must_pause ? next_work(feed) : std::nullopt) {
             schedule_.apply(work->params);
-            flights_.push_back({device_.launch(DeviceScene::Pass::tally, work->params, group_), work->unreported});
+            flights_.push_back(
+                {device_.launch(DeviceScene::Pass::tally, work->params, group_), work->unreported});
         } else if (!flights_.empty()) {
             land(feed);
         } else if (must_pause || status_.hits > 0) {
@@ -135,7 +142,8 @@ Tallies Worker::collect() {
     const std::vector<Range> ranges = ranges_;
     for (group_ = 1; group_ < passes(); ++group_) {
         std::size_t next = 0;
-        run({[&] { return next < ranges.size() ? std::optional(ranges[next++]) : std::nullopt; }, [](std::uint64_t, double) {}});
+        run({[&] { return next < ranges.size() ? std::optional(ranges[next++]) : std::nullopt; },
+             [](std::uint64_t, double) {}});
         drain();
     }
     group_ = 0;

@@ -55,8 +55,9 @@ std::pair<Vec3, Vec3> source_frame(SourceType type, const Source& source) {
 
 kernel::uint aim_of(const Light& light, double focal_length) {
     const SourceType type = light.type;
-    const bool focusable = type == SourceType::pencil ||
-                           (type >= SourceType::gaussian && type != SourceType::hyperboloid && type != SourceType::line);
+    const bool focusable =
+        type == SourceType::pencil ||
+        (type >= SourceType::gaussian && type != SourceType::hyperboloid && type != SourceType::line);
     if (!light.angle_table.empty()) {
         return kernel::AIM_TABLE;
     }
@@ -145,7 +146,8 @@ void add_pattern(const Light& light, KernelLight& packed) {
     }
     packed.params.pixel_weights = packed.tables.size();
     for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
-        packed.tables.push_back(count > 1 ? 1.0F : static_cast<float>(std::abs(light.pattern[pixel]) / peaks[0]));
+        packed.tables.push_back(count > 1 ? 1.0F
+                                          : static_cast<float>(std::abs(light.pattern[pixel]) / peaks[0]));
     }
     packed.weight_scale *= count > 1 ? 1 : peaks[0];
     if (count == 1 && std::ranges::none_of(light.pattern, [](float value) { return value < 0; })) {
@@ -155,7 +157,8 @@ void add_pattern(const Light& light, KernelLight& packed) {
     packed.params.pixel_factors = packed.tables.size();
     for (std::size_t i = 0; i < light.pattern.size(); ++i) {
         const float value = light.pattern[i];
-        packed.tables.push_back(count > 1 ? static_cast<float>(value / peaks[i % count]) : std::copysign(1.0F, value));
+        packed.tables.push_back(count > 1 ? static_cast<float>(value / peaks[i % count])
+                                          : std::copysign(1.0F, value));
     }
 }
 

@@ -25,7 +25,7 @@ struct BeamAxis {
     bool starts_outside = false;
     Vec3 entry{};  ///< in grid coordinates; the source's centre if the ray misses
     std::size_t voxel = 0;
-    int axis = 2;  ///< of the grid, nearest to the beam
+    int axis = 2;         ///< of the grid, nearest to the beam
     bool forward = true;  ///< along that axis
 
     /// The face by which light comes back towards the source, and the one opposite.

@@ -35,7 +35,8 @@ struct World {
 
 inline uint label_at(const World* world, int x, int y, int z) {
     const SceneParams& scene = world->scene;
-    const bool inside = x >= 0 && y >= 0 && z >= 0 && x < scene.size_x && y < scene.size_y && z < scene.size_z;
+    const bool inside =
+        x >= 0 && y >= 0 && z >= 0 && x < scene.size_x && y < scene.size_y && z < scene.size_z;
     return inside ? world->volume->labels[world->volume->index(x, y, z)] : scene.labels;
 }
 

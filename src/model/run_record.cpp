@@ -25,7 +25,9 @@ bool RunRecord::took_turns() const {
     double first = 1e300;
     double last = -1e300;
     for (const DeviceRecord& device : devices) {
-        const auto is_kernel = [](const Activity& activity) { return activity.kind == Activity::Kind::kernel; };
+        const auto is_kernel = [](const Activity& activity) {
+            return activity.kind == Activity::Kind::kernel;
+        };
         const auto& all = device.activities;
         if (device.photons > 0 && std::ranges::any_of(all, is_kernel)) {
             const double start = std::ranges::find_if(all, is_kernel)->start;

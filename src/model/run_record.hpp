@@ -20,7 +20,7 @@ struct Activity {
 struct DeviceRecord {
     int number = 0;
     std::string name, type, platform, driver;
-    bool portable = false;  ///< its arithmetic is correctly rounded throughout
+    bool portable = false;      ///< its arithmetic is correctly rounded throughout
     std::uint64_t photons = 0;  ///< that count in the result
     std::uint32_t passes = 1;   ///< over its photons, for tallies that do not fit at once
     std::string failure;        ///< empty unless it failed

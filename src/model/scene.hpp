@@ -61,10 +61,10 @@ using Frame = std::array<Vec4, 3>;
 struct Scene {
     std::shared_ptr<const Volume> volume;
     double voxel_mm = 1;
-    std::optional<Frame> frame;  ///< from the volume's file; without it the corner is at (0, 0, 0) mm
-    std::vector<Medium> media;   ///< row 0 is the outside. In a sweep: the first wavelength's
-    std::vector<Wavelength> spectrum;  ///< empty unless wavelengths were given
-    std::vector<double> phase_table;   ///< MCX's InverseCDF, without the -1 and +1 at its ends
+    std::optional<Frame> frame;         ///< from the volume's file; without it the corner is at (0, 0, 0) mm
+    std::vector<Medium> media;          ///< row 0 is the outside. In a sweep: the first wavelength's
+    std::vector<Wavelength> spectrum;   ///< empty unless wavelengths were given
+    std::vector<double> phase_table;    ///< MCX's InverseCDF, without the -1 and +1 at its ends
     std::uint64_t isotropic_after = 0;  ///< --gscatter; 0: never
     double roulette_weight = 0;         ///< MinEnergy; 0: no roulette
 

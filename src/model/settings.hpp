@@ -43,12 +43,12 @@ struct Recording {
     bool volume = true;  ///< -S
     bool errors = true;  ///< standard errors of the volume, where its size allows
     Quantity quantity = Quantity::fluence_rate;
-    bool detect = true;                            ///< -d; off, detectors and detecting faces are idle
-    bool stop_when_full = false;                   ///< -d 3
-    std::uint64_t max_records = 1'000'000;         ///< -H
-    std::uint32_t curve_bins = 0;                  ///< of detectors' time curves; 0: the gates, or 100 if one
-    int sensitivity_detector = 0;                  ///< -Y: k only detector k, 0 summed, -1 apart (MCX's formats)
-    bool trajectories = false;                     ///< -D M
+    bool detect = true;                     ///< -d; off, detectors and detecting faces are idle
+    bool stop_when_full = false;            ///< -d 3
+    std::uint64_t max_records = 1'000'000;  ///< -H
+    std::uint32_t curve_bins = 0;           ///< of detectors' time curves; 0: the gates, or 100 if one
+    int sensitivity_detector = 0;           ///< -Y: k only detector k, 0 summed, -1 apart (MCX's formats)
+    bool trajectories = false;              ///< -D M
     std::uint64_t max_trajectory_points = 10'000'000;  ///< --maxjumpdebug
 };
 

@@ -16,7 +16,8 @@ bool leaves_at_once(const kernel::World& world, kernel::Entry entry, const kerne
 SourceSurvey survey_source(const kernel::World& world, kernel::uint source) {
     constexpr int enough_hits = 400;  // the share is then known to 5 %
     const bool one_ray = world.scene.source_type == kernel::SOURCE_PENCIL &&
-                         world.sources[source].aim == kernel::AIM_NONE && world.sources[source].aperture_sine == 0;
+                         world.sources[source].aim == kernel::AIM_NONE &&
+                         world.sources[source].aperture_sine == 0;
     kernel::Random random = kernel::random_stream(kernel::mix_bits(1), source);
     SourceSurvey survey;
     double drawn = 0;
@@ -31,7 +32,8 @@ SourceSurvey survey_source(const kernel::World& world, kernel::uint source) {
         if (entry.label != 0) {
             survey.label = hits++ == 0 ? entry.label : survey.label;
             arrived += ray.weight;
-            survey.entry = survey.entry + entry_position(entry.x, entry.y, entry.z, entry.offset) * ray.weight;
+            survey.entry =
+                survey.entry + entry_position(entry.x, entry.y, entry.z, entry.offset) * ray.weight;
             survey.outward_share += leaves_at_once(world, entry, ray.direction) ? ray.weight : 0;
         }
     }

@@ -36,15 +36,17 @@ void Tallies::add_records(const PhotonRecords& more) {
     }
     // Only the records after the first newcomer move.
     const std::size_t media = records.media;
-    const auto kept = std::ranges::lower_bound(records.photons, more.photons[0], earlier) - records.photons.begin();
+    const auto kept =
+        std::ranges::lower_bound(records.photons, more.photons[0], earlier) - records.photons.begin();
     const PhotonRecords tail{media,
                              {records.photons.begin() + kept, records.photons.end()},
                              {records.visits.begin() + kept * media, records.visits.end()}};
     records.photons.resize(kept);
     records.visits.resize(kept * media);
-    for (std::size_t i = 0, j = 0; i + j < tail.photons.size() + more.photons.size() && kept + i + j < max_records;) {
-        const bool from_tail =
-            j == more.photons.size() || (i < tail.photons.size() && earlier(tail.photons[i], more.photons[j]));
+    for (std::size_t i = 0, j = 0;
+         i + j < tail.photons.size() + more.photons.size() && kept + i + j < max_records;) {
+        const bool from_tail = j == more.photons.size() ||
+                               (i < tail.photons.size() && earlier(tail.photons[i], more.photons[j]));
         const PhotonRecords& from = from_tail ? tail : more;
         const std::size_t row = from_tail ? i++ : j++;
         records.photons.push_back(from.photons[row]);
@@ -54,7 +56,8 @@ void Tallies::add_records(const PhotonRecords& more) {
 }
 
 bool Tallies::has_room_for(std::uint64_t number) const {
-    return records.photons.size() < max_records || (max_records > 0 && number < records.photons.back().number);
+    return records.photons.size() < max_records ||
+           (max_records > 0 && number < records.photons.back().number);
 }
 
 std::uint64_t Tallies::photons() const {

@@ -48,9 +48,11 @@ TallyLayout::TallyLayout(const Scene& scene)
         }
     }
     if (scene.detects()) {
-        receivers = scene.detectors.size() + (std::ranges::count(scene.boundaries.detecting, true) > 0 ? 1 : 0);
+        receivers =
+            scene.detectors.size() + (std::ranges::count(scene.boundaries.detecting, true) > 0 ? 1 : 0);
         moments = recording.volume ? moments_of(recording.quantity) : moments;
-        moment_count = std::ranges::count_if(moments, [](kernel::Moment m) { return m.measure != kernel::MEASURE_NONE; });
+        moment_count = std::ranges::count_if(
+            moments, [](kernel::Moment m) { return m.measure != kernel::MEASURE_NONE; });
     }
 }
 

@@ -51,14 +51,18 @@ struct TallyLayout {
     std::size_t volume_sheet(std::size_t quantity, std::size_t channel, std::size_t gate) const {
         return (quantity * channels + channel) * gates + gate;
     }
-    std::size_t sensitivity_sheets() const { return std::size_t{moment_count} * channels * receivers * gates; }
+    std::size_t sensitivity_sheets() const {
+        return std::size_t{moment_count} * channels * receivers * gates;
+    }
     std::size_t sensitivity_sheet(std::size_t moment, std::size_t channel, std::size_t receiver,
                                   std::size_t gate) const {
         return ((moment * channels + channel) * receivers + receiver) * gates + gate;
     }
 
     static std::size_t channel_counter(std::size_t channel) { return kernel::FIXED_COUNTERS + channel; }
-    std::size_t ring_counter(std::size_t channel) const { return channel_counter(channels) + channel * rings; }
+    std::size_t ring_counter(std::size_t channel) const {
+        return channel_counter(channels) + channel * rings;
+    }
     std::size_t receiver_stride() const {
         return std::size_t{kernel::RECEIVED_FIXED} + path_columns + curve_bins + 2 * frequencies;
     }

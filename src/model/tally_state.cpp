@@ -18,7 +18,8 @@ constexpr std::array<std::pair<const char*, TileSums Tallies::*>, 3> tile_sums{
 
 void require(bool holds, const std::string& path) {
     if (!holds) {
-        throw InputError(concat("/", path, " is missing or does not fit the stored input, so the file is damaged"));
+        throw InputError(
+            concat("/", path, " is missing or does not fit the stored input, so the file is damaged"));
     }
 }
 
@@ -39,7 +40,8 @@ Array to_words(std::size_t runs, std::size_t run_length, const RunAt& run_at) {
         for (std::size_t run = begin; run < end; ++run) {
             const auto* bytes = reinterpret_cast<const char*>(run_at(run));
             for (std::size_t i = 0; i < run_length * words; ++i) {
-                std::memcpy(&values[i % words * count + run * run_length + i / words], bytes + i * sizeof(Word), sizeof(Word));
+                std::memcpy(&values[i % words * count + run * run_length + i / words],
+                            bytes + i * sizeof(Word), sizeof(Word));
             }
         }
     });
@@ -54,7 +56,8 @@ void from_words(const Arrays& arrays, const std::string& path, std::span<Item> i
     auto* bytes = reinterpret_cast<char*>(items.data());
     parallel_for(values.size(), 1 << 18, [&](std::size_t begin, std::size_t end) {
         for (std::size_t i = begin; i < end; ++i) {
-            std::memcpy(bytes + i * sizeof(Word), &values[i % words * items.size() + i / words], sizeof(Word));
+            std::memcpy(bytes + i * sizeof(Word), &values[i % words * items.size() + i / words],
+                        sizeof(Word));
         }
     });
 }
@@ -73,12 +76,15 @@ void store_tallies(const Tallies& tallies, const std::string& prefix, Arrays& ar
             ledger.insert(ledger.end(), {seed, range.first, range.end});
         }
     }
-    arrays[prefix + "done"] = {Zeroed<std::uint64_t>(ledger.begin(), ledger.end()), {ledger.size() / 3, 3}, {}, "1"};
+    arrays[prefix + "done"] = {
+        Zeroed<std::uint64_t>(ledger.begin(), ledger.end()), {ledger.size() / 3, 3}, {}, "1"};
     for (const auto& [name, member] : tile_sums) {
         const TileSums& sums = tallies.*member;
         const std::vector<std::size_t> lit = sums.lit_tiles();
-        arrays[prefix + name + "_tiles"] = {Zeroed<std::uint64_t>(lit.begin(), lit.end()), {lit.size()}, {}, "1"};
-        arrays[prefix + name] = to_words<Sum>(lit.size(), sums.sums_per_tile(), [&](std::size_t i) { return sums.tile(lit[i]); });
+        arrays[prefix + name + "_tiles"] = {
+            Zeroed<std::uint64_t>(lit.begin(), lit.end()), {lit.size()}, {}, "1"};
+        arrays[prefix + name] =
+            to_words<Sum>(lit.size(), sums.sums_per_tile(), [&](std::size_t i) { return sums.tile(lit[i]); });
     }
     arrays[prefix + "photons"] = to_words(tallies.records.photons);
     arrays[prefix + "visits"] = to_words(tallies.records.visits);
@@ -94,11 +100,13 @@ Tallies restore_tallies(const Scene& scene, const std::string& prefix, const Arr
         TileSums& sums = tallies.*member;
         const std::string path = prefix + name;
         const auto& lit = values_at<std::uint64_t>(arrays, path + "_tiles");
-        require(std::ranges::all_of(lit, [&](std::uint64_t tile) { return tile < sums.tile_count(); }), path + "_tiles");
+        require(std::ranges::all_of(lit, [&](std::uint64_t tile) { return tile < sums.tile_count(); }),
+                path + "_tiles");
         from_words(arrays, path, sums.light({lit.begin(), lit.end()}));
     }
     PhotonRecords& records = tallies.records;
-    records.photons.resize(values_at<Word>(arrays, prefix + "photons").size() * sizeof(Word) / sizeof(DetectedPhoton));
+    records.photons.resize(values_at<Word>(arrays, prefix + "photons").size() * sizeof(Word) /
+                           sizeof(DetectedPhoton));
     records.visits.resize(records.photons.size() * records.media);
     from_words(arrays, prefix + "photons", std::span(records.photons));
     from_words(arrays, prefix + "visits", std::span(records.visits));
@@ -106,7 +114,8 @@ Tallies restore_tallies(const Scene& scene, const std::string& prefix, const Arr
 }
 
 std::size_t state_bytes(const Tallies& tallies) {
-    std::size_t bytes = tallies.records.photons.size() * sizeof(DetectedPhoton) + tallies.records.visits.size() * sizeof(MediumVisit);
+    std::size_t bytes = tallies.records.photons.size() * sizeof(DetectedPhoton) +
+                        tallies.records.visits.size() * sizeof(MediumVisit);
     for (const auto& [name, member] : tile_sums) {
         bytes += (tallies.*member).lit_tiles().size() * (tallies.*member).sums_per_tile() * sizeof(Sum);
     }

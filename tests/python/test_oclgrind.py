@@ -1,0 +1,34 @@
+"""Every kernel under Oclgrind, which reports bad accesses, misuse of the API and data races."""
+
+import json
+import os
+import subprocess
+
+import pytest
+from small_runs import PROGRAM
+
+SCENE = {
+    "Session": {"ID": "run", "Photons": 150, "RNGSeed": 3, "BCFlags": "cm_cm_000001", "DoSpecular": True},
+    "Forward": {"T0": 0, "T1": 6e-11, "Dt": 3e-11},
+    "Domain": {"OriginType": 1, "Media": [[0, 0, 1, 1], [0.1, 1, 0.5, 1.3], [2, 3, 0, 1.5]]},
+    "Optode": {
+        "Source": {"Type": "disk", "Pos": [2, 2, -3], "Dir": [0.1, 0, 1], "Param1": [3, 0, 0, 0]},
+        "Detector": [{"Pos": [2, 2, 0], "R": 2}],
+    },
+    "Shapes": [
+        {"Grid": {"Tag": 1, "Size": [4, 5, 3]}},
+        {"Box": {"Tag": 2, "O": [1, 1, 1], "Size": [2, 2, 1]}},
+    ],
+}
+
+
+@pytest.mark.parametrize("flags", [["-O", "J", "-D", "M"], ["-O", "L", "-e", "0.05", "-d", "0"]])
+def test_kernels_are_clean(tmp_path, flags):
+    checks = ["--data-races", "--check-api", "--compute-units", "2", "--log", "oclgrind.log"]
+    command = ["oclgrind", *checks, PROGRAM, "-f", json.dumps(SCENE), "--no-errors", "--summary", "run.json"]
+    subprocess.run([*command, *flags], cwd=tmp_path, env=os.environ | {"MCSIM_CACHE_DIR": "."}, check=True)
+    summary = json.loads((tmp_path / "run.json").read_text())
+    assert "Oclgrind" in summary["devices"][0]["name"]
+    assert summary["photons"] == 150
+    assert summary["energy"]["absorbed"] > 0.2
+    assert (tmp_path / "oclgrind.log").read_text() == ""
