@@ -12,6 +12,15 @@ FUNCTION ulong word_of(const SceneParams* scene, const TallyWindow* window, uint
     return in_grid ? cell / scene->sheet * window->sheet + stored_cell(scene, index) : NO_WORD;
 }
 
+// A driver's own fill cannot be trusted past the first few gigabytes of a buffer.
+__kernel KERNEL_GROUP void clear_words(GLOBAL Word* words, ulong count) {
+    for (ulong tile = get_group_id(0); tile < count / TILE_CELLS; tile += get_num_groups(0)) {
+        for (uint within = get_local_id(0); within < TILE_CELLS; within += get_local_size(0)) {
+            words[tile * TILE_CELLS + within] = 0;
+        }
+    }
+}
+
 // Work-groups take tiles in turn, and their work-items the cells.
 __kernel KERNEL_GROUP void mark_tiles(const GLOBAL Word* words, const SceneParams scene,
                                       const TallyWindow window, uint bricked, ulong count,

@@ -1,5 +1,8 @@
 #include "cli/machine.hpp"
 
+#include <algorithm>
+#include <thread>
+
 #include "base/errors.hpp"
 #include "base/system.hpp"
 
@@ -104,5 +107,15 @@ Machine::Machine(const Arguments& arguments) : shares_(arguments.shares) {
 }
 
 Machine::~Machine() = default;
+
+void Machine::release() {
+    if (!cluster_ &&
+        std::ranges::all_of(devices_.get(), [](const auto& device) { return info_of(*device).is_gpu(); })) {
+        std::thread([devices = std::move(devices_), runner = std::move(runner_)]() mutable {
+            runner.reset();
+            devices = {};
+        }).detach();
+    }
+}
 
 }  // namespace mcsim

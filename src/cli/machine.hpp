@@ -18,6 +18,10 @@ public:
     const std::shared_future<Devices>& devices() const { return devices_; }
     Runner& runner(bool portable);
 
+    /// Gives GPUs back in the background. Their drivers take a tenth of a second over it, which would
+    /// otherwise come after the result is written.
+    void release();
+
     /// Whether this is a rank other than 0, which only `follow`s.
     bool is_follower() const;
     /// Gives the exit status.

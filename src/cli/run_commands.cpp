@@ -63,6 +63,7 @@ int finish_run(const Arguments& arguments, Machine& machine, Run& run, SaveOptio
         };
         advance(run, machine.runner(run.plan.portable), control);
     }
+    machine.release();
     // A result in MCX's formats takes the place of its checkpoint; one in HDF5 overwrites it.
     const bool checkpoint_goes =
         has_checkpoint && !options.in_place && !run.is_partial() && run.scene.output.format != Format::h5;

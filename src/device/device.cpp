@@ -64,14 +64,10 @@ std::span<std::byte> Device::pinned(const std::string& role, std::size_t bytes) 
 }
 
 void Device::clear(const cl::Buffer& buffer, std::size_t bytes) {
-    constexpr std::size_t piece = std::size_t{1} << 30;  // drivers count a fill's elements in 32 bits
-    for (std::size_t offset = 0; offset < bytes; offset += piece) {
-        const std::size_t size = std::min(piece, bytes - offset);
-        if (size % sizeof(cl_uint4) == 0) {
-            queue().enqueueFillBuffer(buffer, cl_uint4{}, offset, size);
-        } else {
-            queue().enqueueFillBuffer(buffer, cl_uchar{}, offset, size);
-        }
+    if (bytes % sizeof(cl_uint) == 0) {
+        queue().enqueueFillBuffer(buffer, cl_uint{}, 0, bytes);
+    } else {
+        queue().enqueueFillBuffer(buffer, cl_uchar{}, 0, bytes);
     }
 }
 

@@ -4,6 +4,7 @@
 #include <limits>
 #include <map>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 
@@ -32,6 +33,8 @@ public:
     const cl::Device& handle() const { return handle_; }
     const cl::CommandQueue& queue();
     const cl::Program& program(const char* source, const std::string& options);
+    /// True only the first time that it is asked of a program.
+    bool is_first_use(const cl::Program& built) { return used_programs_.insert(built()).second; }
 
     /// The buffer for `role`, of at least `bytes`; null for none. An earlier job's is used again if it fits.
     cl::Buffer buffer(const std::string& role, std::size_t bytes);
@@ -44,7 +47,7 @@ public:
     /// Host memory that the driver can copy to without blocking.
     std::span<std::byte> pinned(const std::string& role, std::size_t bytes);
 
-    /// Fills the start of a buffer with zeros.
+    /// Fills the start of a small buffer with zeros.
     void clear(const cl::Buffer& buffer, std::size_t bytes);
 
     /// Frees the buffers, so that the next job may divide the memory differently.
@@ -70,6 +73,7 @@ private:
     std::shared_future<cl::Context> context_;
     cl::CommandQueue queue_;
     std::map<std::string, cl::Program> programs_;
+    std::set<cl_program> used_programs_;
     std::map<std::string, Held> buffers_;
     std::map<std::string, Pinned> pinned_;
     cl_ulong clock_origin_ = 0;  ///< the device's first timestamp, in ns

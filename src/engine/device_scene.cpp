@@ -68,11 +68,12 @@ DeviceScene::DeviceScene(Device& on, std::shared_ptr<const KernelScene> kernel_s
         points = device.buffer("points", traced_points * sizeof(kernel::Point));
     }
     make_kernels();
-    device.clear(suspended_, work_items * sizeof(kernel::Photon));
-    clear_status();
-    // Empty launches, since some drivers compile and allocate only then.
-    for (const auto& [pass, kernel] : kernels_) {
-        sleep_until_complete(launch(pass, {}, 0).status_read);
+    clear();
+    // Empty launches, since some drivers compile and load a kernel only then.
+    if (device.is_first_use(program_)) {
+        for (const auto& [pass, kernel] : kernels_) {
+            sleep_until_complete(launch(pass, {}, 0).status_read);
+        }
     }
 }
 

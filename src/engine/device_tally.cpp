@@ -33,6 +33,7 @@ DeviceTally::DeviceTally(Device& device, const cl::Program& program, Role role, 
                             plan.staging_bytes / (tile_cells * sizeof(Sum)) * sizeof(std::uint32_t))),
       packed_(device.buffer("packed tiles", plan.staging_bytes / 2)),
       staging_(device.pinned("staging", plan.staging_bytes)),
+      clear_(program, "clear_words"),
       mark_(program, "mark_tiles"),
       pack_(program, "pack_tiles") {
     for (cl::Kernel* kernel : {&mark_, &pack_}) {
@@ -41,6 +42,9 @@ DeviceTally::DeviceTally(Device& device, const cl::Program& program, Role role, 
         kernel->setArg(2, window_of(role, plan));
         kernel->setArg(3, cl_uint{role == Role::volume});
     }
+    const cl_ulong word_count = bytes_ / (plan.long_words ? sizeof(cl_ulong) : sizeof(cl_uint));
+    clear_.setArg(0, words_);
+    clear_.setArg(1, word_count);
     mark_.setArg(4, cl_ulong{cells_ / tile_cells});
     mark_.setArg(5, lit_);
     pack_.setArg(6, listed_);
@@ -48,9 +52,8 @@ DeviceTally::DeviceTally(Device& device, const cl::Program& program, Role role, 
     if (plan.long_words && cells_ > 0) {
         watch_ = cl::Kernel(program, "watch_words");
         watch_.setArg(0, words_);
-        watch_.setArg(1, cl_ulong{bytes_ / sizeof(cl_ulong)});
+        watch_.setArg(1, word_count);
     }
-    clear();
 }
 
 void DeviceTally::watch(const cl::Buffer& status) {
@@ -61,7 +64,7 @@ void DeviceTally::watch(const cl::Buffer& status) {
 }
 
 void DeviceTally::clear() {
-    device_.clear(words_, bytes_);
+    device_.queue().enqueueNDRangeKernel(clear_, cl::NullRange, work_items_, group_size_);
 }
 
 std::vector<std::uint32_t> DeviceTally::find_lit_tiles() {

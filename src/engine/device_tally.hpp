@@ -15,7 +15,7 @@ class DeviceTally {
 public:
     enum class Role { volume, counters, sensitivity };
 
-    /// It starts at zero. A tally with no sheets in the plan is absent.
+    /// `clear` it before use. A tally with no sheets in the plan is absent.
     DeviceTally(Device& device, const cl::Program& program, Role role, const KernelScene& scene,
                 const MemoryPlan& plan);
 
@@ -39,7 +39,7 @@ private:
     std::size_t bytes_;
     cl::Buffer words_, lit_, listed_, packed_;
     std::span<std::byte> staging_;
-    cl::Kernel mark_, pack_, watch_;
+    cl::Kernel clear_, mark_, pack_, watch_;
 };
 
 }  // namespace mcsim

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/errors.hpp"
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 
 namespace mcsim {
@@ -61,6 +62,7 @@ DetectedPhoton detected_photon(const KernelScene& packed, std::uint64_t number, 
 void keep_records(DeviceScene& device, std::span<const std::uint64_t> numbers, Tallies& tallies) {
     const Scene& scene = device.scene->scene;
     std::vector<std::pair<std::uint64_t, std::size_t>> wanted;
+    wanted.reserve(numbers.size());
     for (std::size_t row = 0; row < numbers.size(); ++row) {
         if (tallies.has_room_for(scene.replay ? scene.replay->numbers[numbers[row]] : numbers[row])) {
             wanted.emplace_back(numbers[row], row);
@@ -75,13 +77,19 @@ void keep_records(DeviceScene& device, std::span<const std::uint64_t> numbers, T
     const auto visits = device.read<kernel::Visit>(device.visits, rows * records.media, "read partial paths");
     std::ranges::sort(wanted);
     wanted.resize(std::min<std::size_t>(wanted.size(), tallies.max_records));
-    for (const auto& [number, row] : wanted) {
-        records.photons.push_back(detected_photon(*device.scene, number, hits[row]));
-        for (const kernel::Visit& visit : std::span(visits).subspan(row * records.media, records.media)) {
-            records.visits.push_back({visit.path, visit.scatterings, visit.momentum});
+    records.photons.resize(wanted.size());
+    records.visits.resize(wanted.size() * records.media);
+    parallel_for(wanted.size(), 4096, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t i = begin; i < end; ++i) {
+            const auto [number, row] = wanted[i];
+            records.photons[i] = detected_photon(*device.scene, number, hits[row]);
+            for (std::size_t medium = 0; medium < records.media; ++medium) {
+                const kernel::Visit& visit = visits[row * records.media + medium];
+                records.visits[i * records.media + medium] = {visit.path, visit.scatterings, visit.momentum};
+            }
         }
-    }
-    tallies.add_records(records);
+    });
+    tallies.add_records(std::move(records));
 }
 
 }  // namespace

@@ -20,14 +20,14 @@ void Tallies::add(Tallies other) {
     volume.add(std::move(other.volume));
     counters.add(std::move(other.counters));
     sensitivity.add(std::move(other.sensitivity));
-    if (records.photons.empty() && other.records.photons.size() <= max_records) {
-        records = std::move(other.records);
-    } else {
-        add_records(other.records);
-    }
+    add_records(std::move(other.records));
 }
 
-void Tallies::add_records(const PhotonRecords& more) {
+void Tallies::add_records(PhotonRecords more) {
+    if (records.photons.empty() && more.photons.size() <= max_records) {
+        records = std::move(more);
+        return;
+    }
     const auto earlier = [](const DetectedPhoton& a, const DetectedPhoton& b) {
         return std::tie(a.number, a.seed) < std::tie(b.number, b.seed);
     };

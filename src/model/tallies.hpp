@@ -15,7 +15,7 @@ struct Tallies {
 
     /// Adds the sums of other photons of the same scene, and keeps the lowest-numbered records.
     void add(Tallies other);
-    void add_records(const PhotonRecords& more);
+    void add_records(PhotonRecords more);
 
     /// Whether a photon of this number could still get a record.
     bool has_room_for(std::uint64_t number) const;

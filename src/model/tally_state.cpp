@@ -40,8 +40,11 @@ Array to_words(std::size_t runs, std::size_t run_length, const RunAt& run_at) {
         for (std::size_t run = begin; run < end; ++run) {
             const auto* bytes = reinterpret_cast<const char*>(run_at(run));
             for (std::size_t i = 0; i < run_length * words; ++i) {
-                std::memcpy(&values[i % words * count + run * run_length + i / words],
-                            bytes + i * sizeof(Word), sizeof(Word));
+                Word word = 0;
+                std::memcpy(&word, bytes + i * sizeof(Word), sizeof(Word));
+                if (word != 0) {  // whole planes are zero, and their pages need never be touched
+                    values[i % words * count + run * run_length + i / words] = word;
+                }
             }
         }
     });

@@ -13,6 +13,7 @@ import pmcx
 import pytest
 import xarray
 from PIL import Image
+
 from small_runs import GATE_SECONDS, GATES, MUA, PHOTONS, SIZE, VOXEL_MM, simulate, two_layers
 
 EVERY_COLUMN = ("-w", "dspmxvw", "-q", "1")

@@ -10,6 +10,7 @@ from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select, WebDriverWait
+
 from small_runs import GATES, mcsim, simulate, two_layers
 
 HOSTILE = "</script><img src=x onerror=\"document.title='run'\"><!--&amp;"
