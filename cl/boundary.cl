@@ -60,7 +60,7 @@ FUNCTION bool meet_boundary(Run* run, Photon* p) {
         return true;
     }
     p->code = 0;
-    locate(run, p);
+    locate(run, p, false);
     look_ahead(p);
     return false;
 }

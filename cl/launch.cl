@@ -102,7 +102,7 @@ FUNCTION void launch_photon(Run* run, Photon* p) {
     p->absorbed = 0.0F;
     p->scatterings = 0;
     p->code = 0;
-    locate(run, p);
+    locate(run, p, true);
     p->label = drawn_label(world, p, entry.label);
     p->optics = optics_of(world, p, p->label);
     if (world->scene.specular && entry.axis >= 0 && p->optics.n != world->scene.outside_n) {

@@ -36,10 +36,12 @@ FUNCTION Vector grid_position(const World* world, int index, Vector offset) {
                   ((float)at.z - 0.5F) + offset.z);
 }
 
-// Finds the photon's cell after it has moved other than by a crossing.
-FUNCTION void locate(const Run* run, Photon* p) {
+// Finds the photon's cell after it has moved other than by a crossing. The voxels at the source are the
+// hottest, so a `fresh` photon may use more slots than the cache could hold whole; any slot of its batch will
+// do.
+FUNCTION void locate(const Run* run, Photon* p, bool fresh) {
     const TallyWindow* window = &run->launch.volume;
-    const Index slot = (uint)p->number & (window->slots - 1);
+    const Index slot = (uint)p->number & ((fresh ? window->slots : run->launch.settled_slots) - 1);
     p->cell = slot * window->sheets * window->sheet + stored_cell(&run->world.scene, p->index);
 }
 

@@ -142,6 +142,8 @@ typedef struct {
                   // launch
     uint budget;  // the most services by one work-item
     uint scatter_steps, crossing_steps, rounds;  // the schedule; results do not depend on it
+    uint settled_slots;                          // of the volume, that a photon uses after its first service
+    uint unused;
     uint hit_limit;
     uint writes_points;  // tracing: 0 only counts them
     uint cursor;         // tickets that an earlier launch claimed

@@ -44,6 +44,9 @@ FUNCTION bool serve(Run* run, Photon* p, bool tickets_left) {
     if (walking && is_late(run, p)) {
         p->state = EXPIRING;
     }
+    if (LONG_WORDS && walking) {
+        locate(run, p, false);
+    }
     if (p->state > AT_BOUNDARY || (p->state == AT_BOUNDARY && meet_boundary(run, p))) {
         end_photon(run, p);
     }

@@ -143,6 +143,7 @@ Launch DeviceScene::launch(Pass pass, kernel::LaunchParams params, std::uint32_t
     params.sensitivity = plan.sensitivity;
     params.sensitivity.first_sheet = group * plan.sensitivity.sheets;
     params.counters = plan.counters;
+    params.settled_slots = plan.settled_slots;
     params.hit_limit = plan.hit_limit;
 
     const cl::CommandQueue& queue = device.queue();

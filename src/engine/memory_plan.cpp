@@ -62,6 +62,14 @@ MemoryPlan::MemoryPlan(const KernelScene& scene, const DeviceInfo& device)
         std::max({volume.plane, sensitivity.plane, counters.plane}) * bytes_per_long_cell;
     long_words = !device.is_cpu() && !bricks && device.long_atomics && passes == 1 &&
                  2 * total() <= device.memory && longest <= device.largest_buffer;
+    settled_slots = volume.slots;
+    constexpr std::uint32_t spread_shift = 3;
+    const std::size_t spread_bytes = bytes_of(volume) << spread_shift;
+    if (long_words && volume.slots == 1U << group_shift &&
+        spread_bytes <= std::min<std::size_t>(device.largest_buffer / 4, 1024 * megabyte)) {
+        volume = window_of(volume.sheet, volume.sheets, volume.slots << spread_shift);
+        group_shift += spread_shift;
+    }
     total_bytes = total();
 }
 

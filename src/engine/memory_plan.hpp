@@ -30,7 +30,8 @@ struct MemoryPlan {
     /// Photon i uses slot i mod slots: there is one for each error batch, or more against contention.
     kernel::TallyWindow volume{}, sensitivity{}, counters{};
     std::uint32_t passes = 1;
-    std::uint32_t group_shift = 0;  ///< 2^group_shift of the volume's slots are hot at a time
+    std::uint32_t group_shift = 0;    ///< 2^group_shift of the volume's slots are hot at a time
+    std::uint32_t settled_slots = 1;  ///< those beyond are for photons near the source (cl/run.cl)
     bool long_words = false;
     bool bricks = false;        ///< cl/bricks.cl
     bool gathers = false;       ///< cl/gather.cl
