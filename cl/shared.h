@@ -111,6 +111,7 @@ typedef struct {
     uint source_type, sources, patterns, channels;
     float void_clock, longest_void_path;
     // Where each list starts in the table of floats, and its length.
+    uint lit_pixels, lit_count;  // whole numbers, as their bits
     uint pixel_weights, pixel_factors, angle_table, angles, phase_table, phases, frequency_table, frequencies;
 
     uint detectors, receivers, path_columns, curve_bins;

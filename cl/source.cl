@@ -73,27 +73,28 @@ FUNCTION void draw_line(uint type, const GLOBAL SourceParams* s, Random* random,
     }
 }
 
-// Picks one of `count` cells, and gives a place in it as a share of them all.
-FUNCTION float place_in_cell(Random* random, float count, uint* cell) {
-    *cell = uniform_below(random, (uint)count);
-    return ((float)*cell + uniform(random) * 0.999999F) * reciprocal(count);
+// Short of 1, so that rounding keeps a ray within its pixel.
+FUNCTION float place_in_pixel(Random* random, uint pixel) {
+    return fma(uniform(random), 0.9999F, (float)pixel);
 }
 
-FUNCTION void draw_pattern(uint type, const GLOBAL SourceParams* s, Random* random, Ray* ray) {
-    uint i = 0;
-    uint j = 0;
-    uint layer = 0;
+// The pixel is drawn from a list of the lit ones.
+FUNCTION void draw_pattern(const World* world, uint type, const GLOBAL SourceParams* s, Random* random,
+                           Ray* ray) {
+    ray->pixel =
+        as_uint(world->tables[world->scene.lit_pixels + uniform_below(random, world->scene.lit_count)]);
+    ray->weight *= world->tables[world->scene.pixel_weights + ray->pixel];
+    const uint columns = (uint)(type == SOURCE_PATTERN ? s->d : s->a);
+    const uint rows = (uint)(type == SOURCE_PATTERN ? s->k : s->b);
+    const float x = place_in_pixel(random, ray->pixel % columns);
+    const float y = place_in_pixel(random, ray->pixel / columns % rows);
     if (type == SOURCE_PATTERN) {
-        const float u = place_in_cell(random, s->d, &i);
-        const float v = place_in_cell(random, s->k, &j);
-        ray->position = along(along(s->position, u, s->edge_a), v, s->edge_b);
-        ray->pixel = j * (uint)s->d + i;
-        return;
+        ray->position =
+            along(along(s->position, x * reciprocal(s->d), s->edge_a), y * reciprocal(s->k), s->edge_b);
+    } else {
+        ray->position =
+            along(s->position, 1.0F, vector(x, y, place_in_pixel(random, ray->pixel / columns / rows)));
     }
-    ray->position.x = fma(place_in_cell(random, s->a, &i), s->a, s->position.x);
-    ray->position.y = fma(place_in_cell(random, s->b, &j), s->b, s->position.y);
-    ray->position.z = fma(place_in_cell(random, s->c, &layer), s->c, s->position.z);
-    ray->pixel = (layer * (uint)s->b + j) * (uint)s->a + i;
 }
 
 // The host gives `fourier` the parameters of `fourierx`, and `pencilarray` the steps between its beams.
@@ -145,8 +146,7 @@ FUNCTION Ray draw_ray(const World* world, uint type, uint source, Random* random
     if (type >= SOURCE_LINE) {
         draw_line(type, s, random, &ray);
     } else if (type == SOURCE_PATTERN || type == SOURCE_PATTERN3D) {
-        draw_pattern(type, s, random, &ray);
-        ray.weight *= world->tables[world->scene.pixel_weights + ray.pixel];
+        draw_pattern(world, type, s, random, &ray);
     } else if (type >= SOURCE_PLANAR) {
         draw_parallelogram(type, s, random, &ray);
     } else if (type >= SOURCE_GAUSSIAN) {

@@ -32,7 +32,7 @@ void check_balance(const Reading& reading, const EnergyBalance& energy, std::set
         warnings.insert(concat(lost, " photons missed the tissue in all of their ", MOST_DRAWS,
                                " draws, and are not counted"));
     }
-    const double longest = limits::flight_voxels * reading.seconds_per_time_unit();
+    const double longest = reading.scene.longest_flight();
     if (reading.scene.time.end() > longest && energy.expired.value > 0) {
         warnings.insert(concat("photons still in flight at ", longest,
                                " s, the limit for this voxel size, were counted as expired"));

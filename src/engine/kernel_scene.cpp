@@ -4,7 +4,6 @@
 #include <numbers>
 
 #include "base/text.hpp"
-#include "model/limits.hpp"
 
 namespace mcsim {
 namespace {
@@ -58,7 +57,7 @@ void set_times(const Scene& scene, const TallyLayout& layout, KernelLight& light
     params.gates = layout.gates;
     params.curve_bins = layout.curve_bins;
     params.window_start = static_cast<float>(scene.time.start * per_second);
-    params.time_limit = static_cast<float>(std::min(scene.time.end() * per_second, limits::flight_voxels));
+    params.time_limit = static_cast<float>(std::min(scene.time.end(), scene.longest_flight()) * per_second);
     params.gates_per_time = static_cast<float>(1 / (scene.time.step * per_second));
     params.bins_per_time =
         static_cast<float>(layout.curve_bins / (scene.time.step * layout.gates * per_second));
@@ -71,7 +70,10 @@ void set_times(const Scene& scene, const TallyLayout& layout, KernelLight& light
 
 void set_scattering(const Scene& scene, KernelLight& light) {
     light.params.isotropic_after = std::min<std::uint64_t>(scene.isotropic_after, UINT32_MAX);
-    light.params.roulette_weight = static_cast<float>(scene.roulette_weight / light.weight_scale);
+    // A threshold above the launch weight would only add noise, and let weights pass the kernel's bound
+    // of 10.
+    light.params.roulette_weight =
+        static_cast<float>(std::min(scene.roulette_weight / light.weight_scale, 1.0));
     if (!scene.phase_table.empty()) {
         light.params.phase_table = light.tables.size();
         light.params.phases = scene.phase_table.size() + 2;

@@ -26,7 +26,8 @@ kernel::LaunchParams rows_params(const StepSchedule& schedule, std::uint64_t fir
     return params;
 }
 
-void run_rows(DeviceScene& device, Pass pass, const kernel::LaunchParams& params, std::uint32_t group) {
+/// True if a tally is nearly full.
+bool run_rows(DeviceScene& device, Pass pass, const kernel::LaunchParams& params, std::uint32_t group) {
     const Launch launch = device.launch(pass, params, group);
     device.await(launch,
                  pass == Pass::detail  ? "detected photons"
@@ -38,6 +39,7 @@ void run_rows(DeviceScene& device, Pass pass, const kernel::LaunchParams& params
                               " detected photons took another path when they were run again, ",
                               "so this device's arithmetic is not repeatable; try --math portable"));
     }
+    return launch.status->nearly_full != 0;
 }
 
 DetectedPhoton detected_photon(const KernelScene& packed, std::uint64_t number, const kernel::Hit& hit) {
@@ -94,18 +96,21 @@ void keep_records(DeviceScene& device, std::span<const std::uint64_t> numbers, T
 
 }  // namespace
 
-void detail_hits(DeviceScene& device, const StepSchedule& schedule, std::size_t count, std::uint32_t group,
-                 Tallies* tallies) {
+void detail_hits(DeviceScene& device, const StepSchedule& schedule, std::size_t count, const HitPass& pass) {
+    const std::uint32_t group = pass.group;
+    Tallies* tallies = pass.tallies;
     const auto numbers =
         device.read<std::uint64_t>(device.numbers, tallies != nullptr ? count : 0, "read hits");
     const bool senses =
         std::size_t{group} * device.plan.sensitivity.sheets < device.scene->layout.sensitivity_sheets();
-    for (std::size_t first = 0; first < count && (senses || tallies != nullptr);
-         first += device.plan.hit_rows) {
-        const std::size_t rows = std::min(device.plan.hit_rows, count - first);
-        run_rows(device, Pass::detail, rows_params(schedule, first, rows), group);
+    for (std::size_t first = 0; first < count && (senses || tallies != nullptr); first += pass.rows) {
+        const std::size_t rows = std::min(pass.rows, count - first);
+        bool nearly_full = run_rows(device, Pass::detail, rows_params(schedule, first, rows), group);
         if (senses) {
-            run_rows(device, Pass::sensitivity, rows_params(schedule, first, rows), group);
+            nearly_full = run_rows(device, Pass::sensitivity, rows_params(schedule, first, rows), group);
+        }
+        if (nearly_full) {
+            pass.drain();
         }
         if (tallies != nullptr) {
             keep_records(device, std::span(numbers).subspan(first, rows), *tallies);

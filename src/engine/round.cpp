@@ -111,7 +111,7 @@ void Round::deliver(std::size_t device, Worker& worker) {
     try {
         const std::lock_guard adding(tallies_mutex_);
         tallies_.add(std::move(collected));
-    } catch (const std::bad_alloc&) {
+    } catch (const std::exception&) {
         failure = std::current_exception();
     }
     lock.lock();

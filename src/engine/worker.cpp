@@ -18,7 +18,7 @@ Scheduler::Profile Worker::profile() const {
     const double bytes_per_second = device_.lockstep ? 2e10 : 2e9;
     return {
         .first_range = device_.work_items * (device_.lockstep ? 8 : 128),
-        .rate = rate_,
+        .rate = rate_ / passes(),
         // Each change of the hot group empties the cache, so a range gives each group a launch or so.
         .range_seconds = launch_seconds * std::min(device_.plan.volume.slots >> device_.plan.group_shift, 8U),
         .merge_seconds = static_cast<double>(device_.plan.total_bytes) / bytes_per_second};
@@ -97,10 +97,17 @@ void Worker::land(const Feed& feed) {
 
 void Worker::empty_lists() {
     const double start = clock_seconds();
-    detail_hits(device_, schedule_, status_.hits, group_, group_ == 0 ? &tallies_ : nullptr);
+    // Detected photons live several times as long as most.
+    const auto rows = static_cast<std::size_t>(rate_ * launch_seconds / 8);
+    const HitPass pass{group_, std::min(std::max(rows, device_.work_items), device_.plan.hit_rows),
+                       group_ == 0 ? &tallies_ : nullptr, [this] {
+                           drain();
+                           device_.clear_status();
+                       }};
     if (status_.nearly_full != 0) {
-        drain();
+        pass.drain();
     }
+    detail_hits(device_, schedule_, status_.hits, pass);
     device_.clear_status();
     status_.hits = 0;
     status_.nearly_full = 0;
@@ -128,7 +135,11 @@ void Worker::run(const Feed& feed) {
 }
 
 void Worker::drain() {
-    device_.volume.drain(tallies_.volume, group_, device_.activities);
+    if (std::size_t{group_} * device_.plan.volume.sheets < tallies_.layout.volume_sheets()) {
+        device_.volume.drain(tallies_.volume, group_, device_.activities);
+    } else {
+        device_.volume.clear();  // this pass is for the sensitivities alone
+    }
     device_.sensitivity.drain(tallies_.sensitivity, group_, device_.activities);
     if (group_ == 0) {
         device_.counters.drain(tallies_.counters, 0, device_.activities);

@@ -144,6 +144,14 @@ void add_pattern(const Light& light, KernelLight& packed) {
     for (std::size_t i = 0; i < light.pattern.size(); ++i) {
         peaks[i % count] = std::max<double>(peaks[i % count], std::abs(light.pattern[i]));
     }
+    packed.params.lit_pixels = packed.tables.size();
+    for (kernel::uint pixel = 0; pixel < pixels; ++pixel) {
+        // An all-dark pattern keeps its last pixel, and validation refuses it.
+        if (count > 1 || light.pattern[pixel] != 0 || (pixel + 1 == pixels && packed.params.lit_count == 0)) {
+            packed.tables.push_back(kernel::as_float(pixel));
+            ++packed.params.lit_count;
+        }
+    }
     packed.params.pixel_weights = packed.tables.size();
     for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
         packed.tables.push_back(count > 1 ? 1.0F

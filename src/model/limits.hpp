@@ -27,7 +27,7 @@ inline constexpr double absorption_per_voxel = 1e6;
 inline constexpr double refractive_index = 100;
 /// The longest flight, in voxel lengths at the vacuum speed of light. Past it a float clock would stall, so a
 /// photon expires there even if the window is longer.
-inline constexpr double flight_voxels = 1 << 22;
+inline constexpr double flight_voxels = 1 << 20;
 /// The least share of a source's light that must reach the tissue.
 inline constexpr double least_hit_share = 1e-4;
 

@@ -67,6 +67,15 @@ bool Scene::detects() const {
     return recording.detect && (!detectors.empty() || std::ranges::count(boundaries.detecting, true) > 0);
 }
 
+double Scene::longest_flight() const {
+    // An index below 1 makes the clock's steps smaller, so it stalls sooner.
+    double least_n = std::min(std::ranges::min(media, {}, &Medium::n).n, 1.0);
+    for (std::size_t voxel = 0; voxel < volume->optics.size(); ++voxel) {
+        least_n = volume->labels[voxel] != 0 ? std::min<double>(least_n, volume->optics[voxel].n) : least_n;
+    }
+    return limits::flight_voxels * least_n * voxel_mm / light_speed_mm_per_s;
+}
+
 VoxelOptics Scene::optics_at(std::size_t voxel) const {
     if (!volume->optics.empty()) {
         return volume->optics[voxel];

@@ -98,6 +98,8 @@ struct Scene {
     bool has_volume_errors() const;
     /// Whether any detector or detecting face is at work.
     bool detects() const;
+    /// The time in s at which photons expire however long the window is (limits::flight_voxels).
+    double longest_flight() const;
     /// The properties of the voxel at this index; for mixed labels, their mean.
     VoxelOptics optics_at(std::size_t voxel) const;
     /// Grid coordinates as mm in the volume's own frame.

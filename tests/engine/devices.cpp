@@ -107,6 +107,23 @@ TEST_CASE("gates that do not fit in a buffer run in groups") {
     CHECK(outcome.record.devices[0].passes == 3);
 }
 
+TEST_CASE("Jacobians that need more passes than the volume does") {
+    Scene scene = busy_scene();
+    scene.time = {0, 2.4e-10, 1};
+    scene.recording.errors = false;
+    scene.recording.curve_bins = 1;
+    scene.detectors.resize(12, scene.detectors[0]);
+    const auto run = [&](std::uint64_t largest_buffer) {
+        DriverSpy spy;
+        spy.largest_buffer = largest_buffer;
+        Engine engine(open_devices({"1"}), {});
+        return Outcome{simulate(engine, scene, 2000), engine.record()};
+    };
+    const Outcome grouped = run(600'000);
+    CHECK(grouped.record.devices[0].passes > 1);
+    check_same(grouped.result, run(0).result);
+}
+
 TEST_CASE("a scene that cannot fit is refused with the memory that it needs") {
     DriverSpy spy;
     spy.largest_buffer = 300'000;

@@ -192,3 +192,31 @@ TEST_CASE("what is recorded never changes a path") {
     CHECK(run(R"("DoPartialPath": false)").summary["tally_hash"] == plain.summary["tally_hash"]);
     CHECK(run(R"("DoSaveVolume": false)").summary["detectors"] == plain.summary["detectors"]);
 }
+
+TEST_CASE("one lit pixel of many gets every photon") {
+    std::vector<int> pixels(std::size_t{512} * 512);
+    pixels[1000] = 1;
+    const Json source{{"Type", "pattern"},
+                      {"Pos", {0, 0, 0}},
+                      {"Param1", {4, 0, 0, 512}},
+                      {"Param2", {0, 4, 0, 512}},
+                      {"Pattern", {{"Nx", 512}, {"Ny", 512}, {"Data", pixels}}}};
+    CHECK(values(run_box({4, 4, 2}, "[0, 0, 0, 1]", 200, Json{{"Optode", {{"Source", source}}}}.dump()),
+                 "fluence")[3] == 1);
+}
+
+TEST_CASE("an index below 1 does not stall the clock") {
+    const Result result =
+        run_box({2, 2, 2}, "[0, 0, 0, 0.1]", 1,
+                R"({"Session": {"BCFlags": "cccccc"}, "Forward": {"T1": 1e-5, "Dt": 1e-5}})");
+    CHECK(energy(result, "expired") == 1);
+}
+
+TEST_CASE("detectors' sums are drained before they overflow") {
+    // A million voxels of flight before the tissue: the sum of times passes 2^39 in each batch.
+    const Result result =
+        run_box({3, 3, 1}, "[0, 0, 0, 1]", 20'000'000, R"({"Forward": {"T1": 3.4e-6, "Dt": 3.4e-6},
+        "Session": {"MaxDetPhoton": 1, "BCFlags": "______000001"}, "Optode": {"Source": {"Pos": [1.5, 1.5, -999999]}},
+        "Shapes": [{"Grid": {"Tag": 1, "Size": [3, 3, 2]}}]})");
+    CHECK(result.summary["detectors"][0]["mean_time"].get<double>() * light_speed_mm_per_s == Approx(1e6));
+}

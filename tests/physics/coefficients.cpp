@@ -171,3 +171,11 @@ TEST_CASE("a table of an even phase function scatters as g = 0 does") {
           Approx(energy(plain, "faces/z-"))
               .margin(std::hypot(noise(plain, "faces/z-"), noise(tabled, "faces/z-"))));
 }
+
+TEST_CASE("a roulette threshold above the launch weight loses nothing") {
+    const Result result =
+        run_box({9, 9, 9}, "[0.1, 1, 0, 1]", 20'000,
+                R"({"Session": {"MinEnergy": 5e-3}, "Optode": {"Source": {"Weight": 1e-4}}})");
+    CHECK(energy(result, "absorbed") > 0.3);
+    CHECK(total(result, "absorbed_energy") == Approx(energy(result, "absorbed")));
+}
