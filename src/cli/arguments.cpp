@@ -152,7 +152,7 @@ void add_stopping_flags(CLI::App& app, Arguments& a) {
 void add_telling_flags(CLI::App& app, Arguments& a) {
     const char* group = "Summaries and logs";
     add(app, group, "--keep-state", "[0|1]",
-        "Keep what `resume -n` and `merge` need; by default if it is small",
+        "Keep what `resume -n` and `merge` need; by default if it is small or --until-error was missed",
         [&](const std::string& text) { a.plan.keep_state = count_of("--keep-state", text, 0, 1) == 1; });
     if (a.command == Command::batch) {
         return;
@@ -225,6 +225,16 @@ std::vector<std::string> complete_switches(const std::vector<std::string>& words
     return complete;
 }
 
+/// A stray word, on a line that names no input, was probably meant as the input.
+std::string input_hint(const CLI::App& app, const Arguments& a) {
+    const std::vector<std::string> stray = app.remaining();
+    const bool lacks_input = a.command < Command::batch && a.input.input.empty() && a.input.bench.empty();
+    if (!lacks_input || stray.empty() || stray[0].starts_with('-')) {
+        return "";
+    }
+    return concat("; if that is the input, give it as -f ", stray[0]);
+}
+
 /// As a shell would need it.
 std::string quoted_line(const std::vector<std::string>& words) {
     std::string line;
@@ -272,7 +282,7 @@ Arguments parse_arguments(const std::vector<std::string>& words) {
     } catch (const CLI::CallForVersion& version) {
         arguments.text = concat(version.what(), "\n");
     } catch (const CLI::ParseError& error) {
-        throw InputError(concat(error.what(), "; see `", name, " --help`"));
+        throw InputError(concat(error.what(), input_hint(app, arguments), "; see `", name, " --help`"));
     }
     if (!arguments.plan.error_of.empty() && arguments.plan.until_error.empty()) {
         throw InputError("--error-of needs --until-error");

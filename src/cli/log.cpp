@@ -108,7 +108,8 @@ std::string describe_detectors(const Json& summary) {
                         figure(entry["signal_error"], 2), figure(entry["mean_path"], 4),
                         entry.contains("dpf") ? figure(entry["dpf"], 3) : ""});
     }
-    return concat("detected ", summary["detected"], " photons, total: ", summary["detected"], "\n",
+    return concat(summary.contains("wavelengths") ? "at all wavelengths together:\n" : "", "detected ",
+                  summary["detected"], " photons, total: ", summary["detected"], "\n",
                   rows.size() > 1 ? table(rows) : "");
 }
 

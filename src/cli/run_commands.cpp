@@ -27,6 +27,18 @@ Run start_run(const Arguments& arguments, const LoadedScene& loaded) {
     return run;
 }
 
+void require_not_input(const Arguments& arguments, const fs::path& output) {
+    const std::string& input = arguments.input.input;
+    if (std::error_code absent; fs::equivalent(input, output, absent)) {
+        throw InputError(
+            concat(output.string(), " is the input, and this run would replace it; ",
+                   output.extension() == ".h5"
+                       ? concat("name a new result with -s, or extend this one with `mcsim resume ", input,
+                                " -n COUNT`")
+                       : "give the output another name"));
+    }
+}
+
 /// `told` of the warnings were printed before the run.
 int save_and_tell(const Arguments& arguments, const Run& run, SaveOptions options, std::size_t told) {
     options.picture = arguments.plot ? beside(options.hdf5_file, ".png") : fs::path();
@@ -108,6 +120,7 @@ int run_or_check(const Arguments& arguments, Machine& machine) {
     if (arguments.dump_json == "-") {
         std::cout << dump_input(loaded) << "\n";
     } else if (arguments.dump_json) {
+        require_not_input(arguments, *arguments.dump_json);
         write_text(*arguments.dump_json, dump_input(loaded) + "\n");
     } else if (arguments.dump_mask > 0) {
         require_writable(hdf5_path(loaded.scene));
@@ -121,18 +134,29 @@ int run_or_check(const Arguments& arguments, Machine& machine) {
         check(arguments, run);
         return exit_done;
     }
+    require_not_input(arguments, hdf5_path(run.scene));  // a checkpoint goes there whatever the format
+    for (const fs::path& file : with_side_files(output_paths(run), arguments)) {
+        require_not_input(arguments, file);
+    }
     return finish_run(arguments, machine, run, {hdf5_path(run.scene)});
 }
 
 int resume(const Arguments& arguments, Machine& machine) {
     const fs::path file = arguments.files[0];
     const bool goes_further = arguments.new_total || !arguments.plan.until_error.empty();
-    const Json summary = read_hdf5(file, [](const std::string&) { return false; }).summary;
+    bool has_state = false;
+    const auto note_state = [&](const std::string& path) {
+        has_state = has_state || path.starts_with("state/");
+        return false;
+    };
+    const Json summary = read_hdf5(file, note_state).summary;
     if (!goes_further && stored_ending(summary) < Ending::time) {
         write_side_files(arguments, summary, {});
+        const char* extension =
+            has_state ? "-n extends it\n" : "it did not keep its state, so it cannot go on\n";
         std::cout << file.string() << " is already finished; "
                   << (summary.value("partial", false) ? "`mcsim merge` adds it to the other shards\n"
-                                                      : "-n extends it\n");
+                                                      : extension);
         return exit_done;
     }
     Run run = open_run(file);

@@ -1,9 +1,14 @@
+#include "base/text.hpp"
 #include "input/optodes.hpp"
 #include "model/limits.hpp"
 #include "model/validate.hpp"
 
 namespace mcsim {
 namespace {
+
+/// A snap that is longer than both is more likely a slip than a fit.
+constexpr double long_snap_mm = 5;
+constexpr double long_snap_voxels = 3;
 
 /// Size gives a rectangle across its direction. The first edge is as near to x as it can be, or else to y.
 void read_size(const Node& size, const OptodeUnits& units, Detector& detector) {
@@ -88,6 +93,10 @@ std::optional<SurfacePoint> snapped(const Node& snap, const Vec3& position, cons
     const auto surface = nearest_surface(scene, position);
     if (!surface) {
         snap.error("the tissue has no surface through which light could leave");
+    } else if (const double voxels = norm(surface->position - position);
+               voxels > long_snap_voxels && voxels * scene.voxel_mm > long_snap_mm) {
+        snap.warn(concat("moves the optode by ", fixed(voxels * scene.voxel_mm, 1),
+                         " mm to reach the surface; check Pos and its Unit"));
     }
     return surface;
 }

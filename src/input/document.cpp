@@ -57,6 +57,10 @@ void warn_of_nulls(const Node& object) {
 Json read_json_input(std::string_view text, const std::string& origin, const std::string& name,
                      Problems& problems) {
     Json root = parse_json(text, origin, problems);
+    if (root.contains("Jobs") && !root.contains("Optode")) {
+        throw InputError(origin +
+                         R"(: has "Jobs", so it is a manifest; run it with `mcsim batch FILE --out DIR`)");
+    }
     tidy_keys(root, problems);
     warn_of_nulls(Node(root, problems));
     if (!Node(root, problems)["Session"]) {
@@ -87,10 +91,10 @@ Json read_input(const InputRequest& request, Surroundings& surroundings, Problem
     surroundings.base_folder = file.parent_path();
     const std::string text = has_hdf5_name(file) ? read_stored_input(file) : read_file(file);
     if (has_json_name(request.input) || begins_as_json(text)) {
-        return read_json_input(text, origin, request.input, problems);
+        return read_json_input(text, origin, file.filename().string(), problems);
     }
     Json root = read_inp(text, origin, problems);
-    root["Session"]["ID"] = request.input;
+    root["Session"]["ID"] = file.filename().string();
     return root;
 }
 

@@ -1,5 +1,6 @@
 #include "jobs/stored_run.hpp"
 
+#include "analysis/error_goal.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "input/load.hpp"
@@ -37,12 +38,26 @@ Plan plan_of(const Json& summary) {
     return plan;
 }
 
+bool missed_target(const Run& run) {
+    if (run.plan.until_error.empty()) {
+        return false;
+    }
+    const ErrorGoal goal(run.scene, run.plan.until_error, run.plan.error_of);
+    for (std::size_t i = 0; i < run.tallies.size(); ++i) {
+        const std::optional<double> error = goal.measure(run.scene.at_wavelength(i), run.tallies[i]);
+        if (!error || *error > goal.target()) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool keeps_state(const Run& run) {
     std::size_t bytes = 0;
     for (const Tallies& tallies : run.tallies) {
         bytes += state_bytes(tallies);
     }
-    return run.is_partial() || run.plan.keep_state.value_or(bytes <= cheap_state_bytes);
+    return run.is_partial() || run.plan.keep_state.value_or(bytes <= cheap_state_bytes || missed_target(run));
 }
 
 }  // namespace

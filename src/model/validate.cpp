@@ -25,6 +25,9 @@ void validate_settings(const Scene& scene, Problems& problems) {
                        "Dt must be at least 1e-20 and T0 and T1 at most 1e10; times are in seconds");
     } else if (scene.time.end() <= 0) {
         problems.error("Forward.T1", "must be above 0, the time at which photons start");
+    } else if (scene.time.gates > 1 && scene.time.step > 1e-3) {
+        problems.warn("Forward.Dt", concat("is ", scene.time.step, " s, so all light falls in one gate; ",
+                                           "times are in seconds, and 1 ns is 1e-9"));
     }
 }
 
@@ -71,9 +74,11 @@ void validate_gates(const Scene& scene, Problems& problems) {
 
 void validate_arrival(const Scene& scene, const SourceSurvey& survey, const std::string& which,
                       Problems& problems) {
+    const auto& size = scene.volume->size;
     const std::string extent =
-        concat("The volume spans 0 to ", scene.volume->size[0], ", ", scene.volume->size[1], " and ",
-               scene.volume->size[2], " voxels from its corner; check Pos, Dir and ", "Domain.OriginType");
+        concat("The volume spans 0 to ", size[0], ", ", size[1], " and ", size[2],
+               " voxels from its corner (", size[0] * scene.voxel_mm, " x ", size[1] * scene.voxel_mm, " x ",
+               size[2] * scene.voxel_mm, " mm); check Pos, Dir and Domain.OriginType");
     const std::string place = "Optode.Source";
     if (!survey.emits) {
         problems.error(place,

@@ -38,7 +38,7 @@ TEST_CASE("an .inp file gives every field its meaning") {
     const InputRequest request =
         written(scratch, "\xef\xbb\xbf" + legacy + "\r\npattern\r\n2 0 0 2\r\n0 2 0 1\r\np.bin");
     const Scene scene = load_scene(request).scene;
-    CHECK(scene.output.name == request.input);
+    CHECK(scene.output.name == "case.inp");
     CHECK(scene.photons == 1000);
     CHECK(scene.seed == 12345);
     CHECK(scene.time.gates == 5);

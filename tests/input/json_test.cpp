@@ -126,7 +126,7 @@ TEST_CASE("an input without a Session is named after its file, and has MCX's fix
     const std::string file =
         scratch.write("bare.json", "{" + small_cube.substr(small_cube.find("\"Domain\"")));
     const Scene scene = load_scene({.input = file, .flags = {{"Session", {{"Photons", 1}}}}}).scene;
-    CHECK(scene.output.name == file);
+    CHECK(scene.output.name == std::filesystem::path(file).filename().string());
     CHECK(scene.seed == 1648335518);
     CHECK_THAT(refusal({.input = file}), ContainsSubstring("pass -n"));
 }
@@ -151,4 +151,16 @@ TEST_CASE("the schema lists exactly the keys that are read") {
         }
         CHECK(std::is_permutation(listed.begin(), listed.end(), keys.begin(), keys.end()));
     }
+}
+
+TEST_CASE("nanoseconds typed as seconds draw a warning") {
+    CHECK_THAT(warnings_of(changed(R"("Forward": {"T1": 5, "Dt": 0.1})")),
+               ContainsSubstring("times are in seconds"));
+    CHECK(warnings_of(changed(R"("Forward": {"T1": 5, "Dt": 5})")).empty());
+    CHECK(warnings_of(changed(R"("Forward": {"T1": 5e-9, "Dt": 1e-10})")).empty());
+}
+
+TEST_CASE("a manifest given as an input points to batch") {
+    CHECK_THAT(refusal({.input = R"({"Base": "dose.json", "Jobs": [{}]})"}),
+               ContainsSubstring("mcsim batch"));
 }

@@ -163,6 +163,22 @@ TEST_CASE("optodes snap to the nearest surface and face inward") {
     }
 }
 
+TEST_CASE("a snap of more than 5 mm and 3 voxels draws a warning") {
+    const auto warnings = [](double voxel_mm, double gap) {
+        return warnings_of(changed(R"("Domain": {"LengthUnit": )" + Json(voxel_mm).dump() + "}, " +
+                                   source(R"("Snap": true, "Pos": )" + Json(Vec3{6, 6, -gap}).dump())));
+    };
+    CHECK_THAT(warnings(2, 4), ContainsSubstring("moves the optode by 8.0 mm"));
+    CHECK(warnings(1, 4).empty());
+    CHECK(warnings(4, 2).empty());
+    CHECK(warnings_of({.bench = "head"}).empty());
+}
+
+TEST_CASE("a source that misses is told the volume's size in voxels and in mm") {
+    CHECK_THAT(refusal(changed(R"("Domain": {"LengthUnit": 0.5}, )" + source(R"("Pos": [40, 6, 0])"))),
+               ContainsSubstring("12 voxels from its corner (6 x 6 x 6 mm)"));
+}
+
 TEST_CASE("a sweep takes lists, tables and power laws") {
     const Scene scene =
         scene_with(swept(R"("Name": "skin", "mua": {"nm": [400, 600, 1000], "Value": [4, 2, 0]},

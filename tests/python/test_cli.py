@@ -7,7 +7,7 @@ import re
 
 import pytest
 
-from program import ONE_DEVICE, TWO_DEVICES, Result, changed, refusal, run, started
+from program import ONE_DEVICE, TWO_DEVICES, Result, box, changed, refusal, run, started
 from small_runs import PHOTONS, two_layers
 
 SCENE = two_layers()
@@ -52,6 +52,45 @@ def test_bad_usage_exits_with_2_and_writes_nothing(tmp_path, arguments, named):
 def test_a_place_that_cannot_be_written_is_found_before_the_run(tmp_path, command, flag):
     (tmp_path / "file").touch()
     assert "cannot write" in refusal(tmp_path, *command, *ENDLESS, flag, "file/folder")
+
+
+@pytest.mark.parametrize("command", [(), ("check",)])
+def test_a_file_without_its_flag_is_pointed_to_it(tmp_path, command):
+    assert "-f scene.json" in refusal(tmp_path, *command, "scene.json")
+    assert "-f stray" not in refusal(tmp_path, *command, "-f", SCENE, "stray")
+
+
+def test_an_input_without_a_session_writes_to_the_working_directory(tmp_path):
+    (tmp_path / "inputs").mkdir()
+    (tmp_path / "inputs/bare.json").write_text(json.dumps({k: v for k, v in SCENE.items() if k != "Session"}))
+    run(tmp_path, "-f", "inputs/bare.json", "-n", 100)
+    assert list(tmp_path.rglob("*.h5")) == [tmp_path / "bare.json.h5"]
+
+
+def test_a_run_does_not_replace_its_input(tmp_path):
+    run(tmp_path, "-f", SCENE)
+    before = (tmp_path / "run.h5").read_bytes()
+    for flags in [(), ("-F", "mc2"), ("-s", "other", "--summary", "run.h5"), ("--dumpjson", "run.h5")]:
+        message = refusal(tmp_path, "-f", "./run.h5", "-n", 100, *flags)
+        assert "-s" in message
+        assert "mcsim resume" in message
+    run(tmp_path, "check", "-f", "run.h5")
+    run(tmp_path, "-f", "run.h5", "-n", 100, "-s", "other")
+    assert (tmp_path / "run.h5").read_bytes() == before
+
+
+def test_a_missed_target_keeps_even_a_large_state(tmp_path):
+    everywhere = {"Type": "planar", "Pos": [0, 0, 0], "Param1": [180, 0, 0], "Param2": [0, 180, 0]}
+    large = box([180, 180, 180], [{"mua": 0.005, "mus": 0.01, "g": 0, "n": 1}], everywhere)
+    for target, kept in [("0.001%", True), ("90%", False)]:
+        run(tmp_path, "-f", large, "--until-error", target)
+        assert ("-n extends it" in run(tmp_path, "resume", "run.h5").stdout) == kept
+
+
+def test_the_log_of_a_sweep_counts_the_photons_of_all_wavelengths(tmp_path):
+    log = run(tmp_path, "-f", changed(SCENE, Domain={"Wavelengths": [700, 800]})).stdout
+    detected = sum(entry["detected"] for entry in Result(tmp_path / "run.h5").summary["wavelengths"])
+    assert f"at all wavelengths together:\ndetected {detected} photons" in log
 
 
 def test_a_log_that_cannot_be_written_is_a_failure(tmp_path):
