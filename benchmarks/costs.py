@@ -25,7 +25,7 @@ def errors(bench: Bench, options: argparse.Namespace) -> None:
         variants = [input_flags(case), [*input_flags(case), "--no-errors"]]
         runs = [warm_run(bench, *flags, photons="1e8") for flags in variants]
         checks = [execute([bench.program, "check", *flags], bench.folder).output for flags in variants]
-        memory = [re.findall(r"memory: (\S+ \S+)", check)[0] for check in checks]
+        memory = [re.findall(r"(?i)memory\D*([\d.]+ \w+)", check)[0] for check in checks]
         loss = 1 - runs[0].rate / runs[1].rate
         print_row([Path(case).stem, f"{loss:.1%}", *memory, *(f"{run.peak_mb:.0f}" for run in runs)])
 

@@ -73,12 +73,17 @@ void keep_records(DeviceScene& device, std::span<const std::uint64_t> numbers, T
     if (wanted.empty()) {
         return;
     }
-    const std::size_t rows = wanted.back().second + 1;
+    const auto kept = wanted.begin() +
+                      static_cast<std::ptrdiff_t>(std::min<std::size_t>(wanted.size(), tallies.max_records));
+    std::ranges::nth_element(wanted, kept);
+    wanted.erase(kept, wanted.end());
+    std::ranges::sort(wanted);
+    const std::size_t rows =
+        std::ranges::max(wanted, {}, &std::pair<std::uint64_t, std::size_t>::second).second + 1;
     PhotonRecords records{.media = tallies.records.media};
     const auto hits = device.read<kernel::Hit>(device.hits, rows, "read records");
     const auto visits = device.read<kernel::Visit>(device.visits, rows * records.media, "read partial paths");
-    std::ranges::sort(wanted);
-    wanted.resize(std::min<std::size_t>(wanted.size(), tallies.max_records));
+
     records.photons.resize(wanted.size());
     records.visits.resize(wanted.size() * records.media);
     parallel_for(wanted.size(), 4096, [&](std::size_t begin, std::size_t end) {
