@@ -1,6 +1,7 @@
 #include "engine/round.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/clock.hpp"
 #include "base/errors.hpp"
@@ -62,15 +63,22 @@ void Round::work(std::size_t device) {
 }
 
 void Round::serve(std::size_t device, Worker& worker) {
-    const Worker::Feed feed{[&] {
-                                const std::lock_guard lock(mutex_);
-                                return scheduler_.take(device, clock_seconds());
-                            },
-                            [&](std::uint64_t photons, double seconds) {
-                                const std::lock_guard lock(mutex_);
-                                scheduler_.report(device, photons, seconds * worker.passes(),
-                                                  clock_seconds());
-                            }};
+    // Photons wait for their further passes until they are delivered, and a stop waits for those. So a device
+    // with several passes delivers often, as far as the cost of delivering allows.
+    const double longest_hold =
+        worker.passes() > 1 ? std::max(2.0 / worker.passes(), 4 * worker.profile().merge_seconds) : INFINITY;
+    double deliver_at = 0;
+    const Worker::Feed feed{
+        [&] {
+            const std::lock_guard lock(mutex_);
+            const double now = clock_seconds();
+            deliver_at = scheduler_.holds_photons(device) ? deliver_at : now + longest_hold;
+            return now < deliver_at ? scheduler_.take(device, now) : std::nullopt;
+        },
+        [&](std::uint64_t photons, double seconds) {
+            const std::lock_guard lock(mutex_);
+            scheduler_.report(device, photons, seconds * worker.passes(), clock_seconds());
+        }};
     for (;;) {
         worker.run(feed);
         std::unique_lock lock(mutex_);
