@@ -54,6 +54,7 @@ std::span<std::byte> Device::pinned(const std::string& role, std::size_t bytes) 
     if (held.bytes < bytes) {
         const cl::Buffer backing(context_.get(), CL_MEM_ALLOC_HOST_PTR, bytes);
         void* mapped = queue().enqueueMapBuffer(backing, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes);
+        // NOLINTNEXTLINE(bugprone-exception-escape): the OpenCL wrappers may throw when they let go
         const auto unmap = [backing, queue = queue_](std::byte* memory) {
             clEnqueueUnmapMemObject(queue(), backing(), memory, 0, nullptr, nullptr);
             clFinish(queue());

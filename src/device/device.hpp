@@ -15,6 +15,7 @@
 namespace mcsim {
 
 /// A command that was enqueued, and when.
+// NOLINTNEXTLINE(bugprone-exception-escape): the OpenCL wrappers may throw when they let go
 struct Command {
     cl::Event event;
     double enqueued = 0;  ///< on clock_seconds
@@ -58,6 +59,7 @@ public:
     std::pair<double, double> interval_of(const Command& command);
 
 private:
+    // NOLINTNEXTLINE(bugprone-exception-escape): the OpenCL wrappers may throw when they let go
     struct Held {
         cl::Buffer buffer;
         std::size_t bytes = 0;

@@ -63,6 +63,7 @@ private:
     void transfer(const cl::Buffer& buffer, void* memory, std::size_t bytes, const char* name,
                   bool to_device);
 
+    // NOLINTNEXTLINE(bugprone-exception-escape): the OpenCL wrappers may throw when they let go
     struct Kernel {
         cl::Kernel kernel;
         std::size_t group_size = 1;
