@@ -164,7 +164,7 @@ TEST_CASE("the run does not wait for a device that is still compiling, or that h
     std::promise<void> release;
     std::atomic<int> launches = 0;
     spy.before = [&, released = release.get_future().share()](const std::string& call, int device) {
-        if (device == 1 && (compiling ? call == "build" : call == "tally_photons" && ++launches == 3)) {
+        if (device == 1 && (compiling ? call == "build" : call == "tally_photons" && ++launches == 2)) {
             released.wait();
         }
         return 0;
