@@ -49,6 +49,9 @@ FUNCTION bool meet_boundary(Run* run, Photon* p) {
     const bool tissue = label != 0 && label < scene->labels;
     Optics ahead = {0.0F, 0.0F, 0.0F, scene->outside_n};
     if (tissue) {
+        if (VOXEL_OPTICS) {
+            locate(run, p);
+        }
         label = drawn_label(world, p, label);
         ahead = optics_of(world, p, label);
     }
@@ -60,7 +63,7 @@ FUNCTION bool meet_boundary(Run* run, Photon* p) {
         return true;
     }
     p->code = 0;
-    locate(run, p, false);
-    look_ahead(p);
+    locate(run, p);
+    p->state = WALKING;
     return false;
 }

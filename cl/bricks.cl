@@ -5,11 +5,16 @@ typedef struct {
     uint x, y, z;
 } Place;
 
+// Exact for every 32-bit number.
+FUNCTION uint quotient(uint number, ulong per_divisor) {
+    return (uint)((number * (per_divisor >> 32) + mul_hi(number, (uint)per_divisor)) >> 32);
+}
+
 // In the padded grid.
 FUNCTION Place place_of(const SceneParams* scene, uint index) {
-    const uint z = index / (uint)scene->stride_z;
+    const uint z = quotient(index, scene->per_stride_z);
     const uint in_layer = index - z * scene->stride_z;
-    const uint y = in_layer / (uint)scene->stride_y;
+    const uint y = quotient(in_layer, scene->per_stride_y);
     const Place place = {in_layer - y * scene->stride_y, y, z};
     return place;
 }
@@ -25,12 +30,9 @@ FUNCTION uint stored_cell(const SceneParams* scene, uint index) {
 }
 
 // The cell after a crossing that changes the voxel's index by `step`.
-FUNCTION Index next_cell(const SceneParams* scene, Index cell, Crossing crossing, int step) {
-    if (!BRICKS) {
-        return cell + step;
-    }
+FUNCTION uint next_brick_cell(const SceneParams* scene, uint cell, Crossing crossing, int step) {
     const uint bit = crossing.on_z ? 4 : crossing.on_x ? 1 : 2;
     const int stride = crossing.on_z ? scene->brick_stride_z : crossing.on_x ? 8 : scene->brick_stride_y;
     const int far = step < 0 ? -stride : stride;
-    return (cell ^ bit) + (((uint)cell & bit) == (step < 0 ? 0 : bit) ? far : 0);
+    return (cell ^ bit) + ((cell & bit) == (step < 0 ? 0 : bit) ? far : 0);
 }

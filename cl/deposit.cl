@@ -10,7 +10,7 @@ FUNCTION void deposit(Run* run, const Photon* p, uint quantity, float value, boo
     }
     const uint gate = SHEETS ? bin_of(&run->world, p->time, scene->gates_per_time, scene->gates) : 0;
     for (uint pattern = 0; pattern < patterns_of(&run->world); ++pattern) {
-        Index cell = (Index)p->cell;
+        Index cell = (Index)p->slot_cell + (BRICKS ? p->brick_cell : (uint)p->index);
         if (SHEETS) {
             const uint sheet = (quantity * scene->channels + channel_of(p, pattern)) * scene->gates + gate -
                                run->launch.volume.first_sheet;
@@ -22,12 +22,19 @@ FUNCTION void deposit(Run* run, const Photon* p, uint quantity, float value, boo
         if (PATTERN_FACTORS) {
             add_signed(run->volume, cell, value * pattern_factor(&run->world, p, pattern),
                        dither_of(p->random));
-        } else if (!small) {
+        } else if (!small && !(value < LARGE_VALUE)) {
             add(run->volume, cell, value, dither_of(p->random));
-        } else if (GATHERS && quantity == 0) {
-            run->note = small_addition(run->volume, cell, value, dither_of(p->random));
         } else {
-            add_units(run->volume, small_addition(run->volume, cell, value, dither_of(p->random)), false);
+            const Addition addition = small_addition(run->volume, cell, value, dither_of(p->random));
+#if SOURCE_BOX
+            add_through_box(run->volume, run->box, p->box_place, cell, addition);
+#else
+            if (GATHERS && small && quantity == 0) {
+                run->note = addition;
+            } else {
+                add_units(run->volume, addition, false);
+            }
+#endif
         }
     }
 }

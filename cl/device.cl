@@ -72,8 +72,8 @@ typedef struct {
     // first_interior + d - 1 instead, so a photon deep in one medium seldom needs to read it.
     const GLOBAL CODE* restrict grid;
     const GLOBAL Optics* restrict media;
-    const GLOBAL Optics* restrict voxel_optics;
-    const GLOBAL uint* restrict voxel_mix;  // the other label, and above it its share of 32767
+    const GLOBAL float* restrict voxel_optics;  // in bricks: VOXEL_OPTICS numbers for each voxel
+    const GLOBAL uint* restrict voxel_mix;      // the other label, and above it its share of 32767
     const GLOBAL SourceParams* restrict sources;
     const GLOBAL DetectorParams* restrict detectors;
     const GLOBAL float* restrict tables;

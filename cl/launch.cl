@@ -1,6 +1,7 @@
 // Which photon a work-item runs next, and how it starts.
 
-// Takes a ticket, and queues its photons: none if they all lie outside the range. False when tickets are out.
+// Takes a ticket, and queues its photons: none if they all lie outside the range. False when tickets are out,
+// or those for the box are.
 FUNCTION bool take_ticket(Run* run, Photon* p) {
     const LaunchParams* launch = &run->launch;
     const uint slots = launch->volume.slots;
@@ -17,14 +18,13 @@ FUNCTION bool take_ticket(Run* run, Photon* p) {
     }
     const uint turn = ticket >> launch->group_shift;
     const uint group = turn / launch->blocks;
-    const uint slot = (group << launch->group_shift) + (ticket - (turn << launch->group_shift));
+    const uint slot = group + (ticket - (turn << launch->group_shift)) * slot_groups(launch);
     const uint start = (turn - group * launch->blocks) * launch->chunk * slots + slot;
     const uint first = start < launch->first ? start + slots : start;
     const uint end = min(start + launch->chunk * slots, launch->end);
     p->number = launch->base + first - slots;
     p->queued = first < end ? (end - first + slots - 1) >> (31 - clz(slots)) : 0;
-
-    return true;
+    return !SOURCE_BOX || group <= run->box_group;
 }
 
 // Draws rays until one reaches the tissue. The entry's label is 0 if none did.
@@ -102,7 +102,8 @@ FUNCTION void launch_photon(Run* run, Photon* p) {
     p->absorbed = 0.0F;
     p->scatterings = 0;
     p->code = 0;
-    locate(run, p, true);
+    choose_slot(run, p, true);
+    locate(run, p);
     p->label = drawn_label(world, p, entry.label);
     p->optics = optics_of(world, p, p->label);
     if (world->scene.specular && entry.axis >= 0 && p->optics.n != world->scene.outside_n) {
@@ -111,5 +112,5 @@ FUNCTION void launch_photon(Run* run, Photon* p) {
     count_entered(run, p);
     begin_story(run, p);
     p->flight = fmax(exponential2(random_bits(&p->random)), 1e-9F) * p->optics.free_path;
-    look_ahead(p);
+    p->state = WALKING;
 }

@@ -17,6 +17,8 @@ typedef struct {
     GLOBAL Point* points;
 
     uint budget;
+    __local uint* box;
+    uint box_group;           // of slots, that the box belongs to
     __local Addition* notes;  // deposits that wait to be made together
     Addition note;
     uint noted;
@@ -36,13 +38,26 @@ FUNCTION Vector grid_position(const World* world, int index, Vector offset) {
                   ((float)at.z - 0.5F) + offset.z);
 }
 
-// Finds the photon's cell after it has moved other than by a crossing. The voxels at the source are the
-// hottest, so a `fresh` photon may use more slots than the cache could hold whole; any slot of its batch will
-// do.
-FUNCTION void locate(const Run* run, Photon* p, bool fresh) {
-    const TallyWindow* window = &run->launch.volume;
-    const Index slot = (uint)p->number & ((fresh ? window->slots : run->launch.settled_slots) - 1);
-    p->cell = slot * window->sheets * window->sheet + stored_cell(&run->world.scene, p->index);
+FUNCTION uint slot_groups(const LaunchParams* launch) {
+    return launch->volume.slots >> launch->group_shift;
+}
+
+FUNCTION Index first_cell_of(const TallyWindow* window, uint slot) {
+    return (Index)slot * window->sheets * window->sheet;
+}
+
+// The voxels at the source are the hottest, so a `fresh` photon may use more slots than the cache could hold
+// whole; any slot of its batch will do.
+FUNCTION void choose_slot(const Run* run, Photon* p, bool fresh) {
+    const uint slots = fresh ? run->launch.volume.slots : run->launch.settled_slots;
+    p->slot_cell = first_cell_of(&run->launch.volume, (uint)p->number & (slots - 1));
+}
+
+// Finds the photon's voxel in the bricks and the box, after it has moved other than by a crossing.
+FUNCTION void locate(const Run* run, Photon* p) {
+    const bool in_batch = ((uint)p->number & (slot_groups(&run->launch) - 1)) == run->box_group;
+    p->brick_cell = BRICKS ? stored_cell(&run->world.scene, p->index) : 0;
+    p->box_place = SOURCE_BOX ? box_place_of(&run->world.scene, p->index, in_batch) : 0;
 }
 
 // The last of `count` bins takes the end of the window, where expiring photons are booked.

@@ -81,6 +81,16 @@ enum {
 #define TILE_CELLS 64
 #define GATHER_GROUP 128  // the most work-items in a group that gathers deposits
 
+// The box around the source (source_box.cl). With a driver's own few bytes it fits in 48 KB.
+#define BOX_WIDTH 32
+#define BOX_DEPTH 12
+#define BOX_CELLS (BOX_WIDTH * BOX_WIDTH * BOX_DEPTH - BOX_WIDTH)
+#define BOX_GROUP 1024        // the work-items that share one
+#define BOX_LONGEST_SIDE 990  // of a volume whose places can be packed
+#define BOX_STEP_ACROSS 1U
+#define BOX_STEP_ALONG (1U << 10)
+#define BOX_STEP_UP (1U << 21)
+
 // What a sum over detected photons adds in each voxel: weight x one measure x one factor.
 enum { MEASURE_NONE, MEASURE_PATH, MEASURE_SCATTERINGS, MEASURE_MOMENTUM, MEASURE_SCATTERINGS_OVER_MUS };
 enum { FACTOR_ONE, FACTOR_TIME, FACTOR_COSINE, FACTOR_SINE };
@@ -90,11 +100,16 @@ typedef struct {
 
 typedef struct {
     ulong seed;
+    ulong per_stride_y, per_stride_z;  // 2^64 over the stride, rounded up
     int size_x, size_y, size_z;
     int stride_y, stride_z;
     uint sheet;  // cells of one padded volume, a multiple of TILE_CELLS
     int brick_stride_y, brick_stride_z;
     int flat_axis;
+    uint box_steps[3];           // of a packed place, along x, y and z
+    uint box_origin, box_index;  // the box's first voxel, as a packed place and in the padded grid
+    uint box_strides[3];         // of that grid: across, up and along the beam
+    float voxel_g, voxel_n;      // where all voxels with their own mua and mus share these
 
     uint labels;          // rows of the media table; codes labels to labels + 5 are the box's faces
     uint first_interior;  // labels + 7; the code below it means that the medium is unchanged
@@ -134,8 +149,9 @@ typedef struct {
 
 typedef struct {
     TallyWindow volume, sensitivity, counters;
-    // Tickets stand for the photons base + first to base + end - 1, `chunk` photons of one slot each.
-    // They run through the slots in groups of 2^group_shift, so that only one group is hot in the cache.
+    // Tickets stand for the photons base + first to base + end - 1, `chunk` photons of one slot each. They
+    // run through the slots in groups of 2^group_shift, evenly spaced, so that only one group is hot in the
+    // cache.
     ulong base;
     uint first, end;
     uint tickets, chunk, blocks, group_shift;
@@ -150,15 +166,15 @@ typedef struct {
     uint cursor;         // tickets that an earlier launch claimed
 } LaunchParams;
 
-// What a photon does next. The states after WILL_CROSS wait for a service: rare work, done for many
-// work-items at once.
-enum { IDLE, WILL_SCATTER, WILL_CROSS, AT_BOUNDARY, EXPIRING, KILLED, STATES };
+// The states after WALKING wait for a service: rare work, done for many work-items at once.
+enum { IDLE, WALKING, AT_BOUNDARY, EXPIRING, KILLED, STATES };
 #define SAMPLED_WORK_ITEMS 128
 
 typedef struct {
     uint cursor;          // tickets asked for in this launch
     uint suspended;       // work-items that still hold photons
     uint states[STATES];  // how often some work-items were in each when a service began
+    uint will_scatter;    // of those that were walking
     // The rest lasts from launch to launch.
     uint hits;
     uint nearly_full;  // a tally must be drained
@@ -191,7 +207,7 @@ typedef struct {
 typedef struct {
     Optics optics;
     ulong number;
-    ulong cell;  // of its voxel, in the first sheet of its copy of the volume tally
+    ulong slot_cell;  // where its slot of the volume tally starts
     Random random;
     Vector offset;  // from the centre of its voxel
     Vector direction;
@@ -200,9 +216,11 @@ typedef struct {
     float weight;  // on entering this voxel
     float time;    // on entering this voxel
     float absorbed;
-    int index;  // of its voxel in the padded grid
-    int step;   // by which the index last changed
-    uint code;  // of its voxel, or a lower one that it may count on
+    int index;        // of its voxel in the padded grid
+    uint brick_cell;  // of its voxel, with BRICKS
+    uint box_place;   // with SOURCE_BOX
+    int step;         // by which the index last changed
+    uint code;        // of its voxel, or a lower one that it may count on
     uint label;
     uint state;
     uint queued;  // photons left on this work-item's ticket

@@ -39,13 +39,12 @@ FUNCTION void end_photon(Run* run, Photon* p) {
 
 // Does whatever the photon waits for. False once there is no photon left to start.
 FUNCTION bool serve(Run* run, Photon* p, bool tickets_left) {
-    const bool walking = p->state == WILL_SCATTER || p->state == WILL_CROSS;
     // A photon that stays long in one voxel would otherwise expire only on leaving it, with the same result.
-    if (walking && is_late(run, p)) {
+    if (p->state == WALKING && is_late(run, p)) {
         p->state = EXPIRING;
     }
-    if (LONG_WORDS && walking) {
-        locate(run, p, false);
+    if (LONG_WORDS && !SOURCE_BOX && p->state != IDLE) {
+        choose_slot(run, p, false);
     }
     if (p->state > AT_BOUNDARY || (p->state == AT_BOUNDARY && meet_boundary(run, p))) {
         end_photon(run, p);
@@ -61,34 +60,43 @@ FUNCTION bool serve(Run* run, Photon* p, bool tickets_left) {
 
 // On a GPU neighbouring work-items share instructions, so all take the same kind of step at once, and those
 // that need another kind sit it out.
-FUNCTION void walk(Run* run, Photon* p) {
-#if LOCKSTEP
+FUNCTION void walk_in_lockstep(Run* run, Photon* p, uint scatter_steps, uint crossing_steps) {
     uint rounds = run->launch.rounds;
+#pragma nounroll
     do {
-        uint steps = run->launch.scatter_steps;
+        uint steps = scatter_steps;
+#pragma nounroll
+        while ((int)will_scatter(p) & (int)(p->state == WALKING) & (int)(steps > 0)) {
+            scatter(run, p);
+            --steps;
+        }
+        steps = crossing_steps;
 #pragma nounroll
         do {
-            if (p->state == WILL_SCATTER) {
-                scatter(run, p);
-            }
-        } while (--steps > 0);
-        steps = run->launch.crossing_steps;
-#pragma nounroll
-        do {
-            if (p->state == WILL_CROSS) {
+            if ((int)!will_scatter(p) & (int)(p->state == WALKING)) {
                 cross_face(run, p);
             }
             gather(run);
         } while (--steps > 0);
     } while (--rounds > 0);
+}
+
+FUNCTION void walk(Run* run, Photon* p) {
+#if LOCKSTEP
+    // At most one kind of step is repeated, and a loop that is known to run once costs nothing.
+    if (run->launch.scatter_steps > 1) {
+        walk_in_lockstep(run, p, run->launch.scatter_steps, 1);
+    } else if (run->launch.crossing_steps > 1) {
+        walk_in_lockstep(run, p, 1, run->launch.crossing_steps);
+    } else {
+        walk_in_lockstep(run, p, 1, 1);
+    }
 #else
-    for (uint step = run->launch.rounds; step > 0; --step) {
-        if (p->state == WILL_SCATTER) {
+    for (uint step = run->launch.rounds; step > 0 && p->state == WALKING; --step) {
+        if (will_scatter(p)) {
             scatter(run, p);
-        } else if (p->state == WILL_CROSS) {
-            cross_face(run, p);
         } else {
-            break;
+            cross_face(run, p);
         }
     }
 #endif
@@ -108,6 +116,7 @@ FUNCTION void transport(Run* run, Photon* p) {
         walk(run, p);
         if (first_pass && LOCKSTEP && get_global_id(0) < SAMPLED_WORK_ITEMS) {
             atomic_inc(&run->status->states[p->state]);
+            atomic_add(&run->status->will_scatter, p->state == WALKING && will_scatter(p) ? 1 : 0);
         }
     }
     while (GATHERS && run->noted != 0) {
@@ -115,17 +124,35 @@ FUNCTION void transport(Run* run, Photon* p) {
     }
 }
 
+#if SOURCE_BOX
+// Gives the box to each of the launch's batches in turn.
+FUNCTION void transport_through_box(Run* run, Photon* p) {
+    const LaunchParams* launch = &run->launch;
+    const uint group_tickets = max(launch->blocks << launch->group_shift, 1U);
+    const uint copy = get_group_id(0) & ((1U << launch->group_shift) - 1);
+    run->box_group = launch->cursor / group_tickets;
+    do {
+        clear_box(run->box);
+        locate(run, p);
+        transport(run, p);
+        const Index first = first_cell_of(&launch->volume, run->box_group + copy * slot_groups(launch));
+        deliver_box(&run->world.scene, run->box, run->volume.words + first);
+    } while (++run->box_group * group_tickets < launch->tickets);
+}
+#endif
+
 // Every kernel takes the same arguments; a buffer that the scene does not need is null.
 #define TRANSPORT_KERNEL(name, which_pass)                                                            \
     __kernel KERNEL_GROUP void name(                                                                  \
         const SceneParams scene, const LaunchParams launch, const GLOBAL CODE* restrict grid,         \
-        const GLOBAL Optics* restrict media, const GLOBAL Optics* restrict voxel_optics,              \
+        const GLOBAL Optics* restrict media, const GLOBAL float* restrict voxel_optics,               \
         const GLOBAL uint* restrict voxel_mix, const GLOBAL SourceParams* restrict sources,           \
         const GLOBAL DetectorParams* restrict detectors, const GLOBAL float* restrict tables,         \
         const GLOBAL ulong* restrict replay, GLOBAL Status* status, GLOBAL Photon* suspended,         \
         GLOBAL Word* volume, GLOBAL Word* counters, GLOBAL Word* sensitivity, GLOBAL ulong* numbers,  \
         GLOBAL Hit* hits, GLOBAL Visit* visits, GLOBAL uint* point_offsets, GLOBAL Point* points) {   \
         __local Addition notes[GATHERS ? GATHER_GROUP * GATHER_ROW : 1];                              \
+        __local uint box[SOURCE_BOX && which_pass == PASS_TALLY ? BOX_CELLS : 1];                     \
         Run run = {which_pass,                                                                        \
                    {scene, grid, media, voxel_optics, voxel_mix, sources, detectors, tables, replay}, \
                    launch,                                                                            \
@@ -139,6 +166,8 @@ FUNCTION void transport(Run* run, Photon* p) {
                    point_offsets,                                                                     \
                    points,                                                                            \
                    launch.budget,                                                                     \
+                   box,                                                                               \
+                   0,                                                                                 \
                    notes};                                                                            \
         run_pass(&run, suspended + get_global_id(0));                                                 \
     }
@@ -155,10 +184,17 @@ FUNCTION void run_pass(Run* run, GLOBAL Photon* suspended) {
     p.source = MANY_SOURCES ? p.source : 0;
     p.pixel = PATTERN_FACTORS ? p.pixel : 0;
     p.scatterings = ISOTROPIC_LATER ? p.scatterings : 0;
-    p.cell = (Index)p.cell;
-    if (!DETECTS || !anyone(atomic_or(&run->status->hits, 0U) > run->launch.hit_limit)) {
-        transport(run, &p);
+    p.slot_cell = (Index)p.slot_cell;
+    p.brick_cell = BRICKS ? p.brick_cell : 0;
+    p.box_place = 0;
+    if (DETECTS && atomic_or(&run->status->hits, 0U) > run->launch.hit_limit) {
+        run->budget = 0;
     }
+#if SOURCE_BOX
+    transport_through_box(run, &p);
+#else
+    transport(run, &p);
+#endif
     *suspended = p;
     if (p.state != IDLE || p.queued > 0) {
         atomic_inc(&run->status->suspended);

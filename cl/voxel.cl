@@ -10,10 +10,21 @@ FUNCTION int axis_of(Crossing crossing) {
     return crossing.on_z ? 2 : crossing.on_x ? 0 : 1;
 }
 
+// The offset of the face that a photon is heading for.
+FUNCTION float face_ahead(float direction) {
+#if NVIDIA
+    float face;  // in one instruction, not two
+    asm("copysign.f32 %0, %1, 0f3f000000;" : "=f"(face) : "f"(direction));
+    return face;
+#else
+    return copysign(0.5F, direction);
+#endif
+}
+
 // Rounding may leave a photon a hair beyond a face; the absolute value keeps its distance from going
 // negative.
 FUNCTION float distance_to_face(float offset, float direction) {
-    return fabs(copysign(0.5F, direction) - offset) * reciprocal(fabs(direction) + 1e-30F);
+    return fabs(face_ahead(direction) - offset) * reciprocal(fabs(direction) + 1e-30F);
 }
 
 FUNCTION Crossing next_crossing(Vector offset, Vector direction) {
@@ -28,9 +39,9 @@ FUNCTION Crossing next_crossing(Vector offset, Vector direction) {
 // The offset after the crossing, from the centre of the voxel entered.
 FUNCTION Vector offset_beyond(Vector offset, Vector direction, Crossing crossing) {
     const Vector moved = along(offset, crossing.distance, direction);
-    return vector(crossing.on_x && !crossing.on_z ? -copysign(0.5F, direction.x) : moved.x,
-                  crossing.on_x || crossing.on_z ? moved.y : -copysign(0.5F, direction.y),
-                  crossing.on_z ? -copysign(0.5F, direction.z) : moved.z);
+    return vector(crossing.on_x && !crossing.on_z ? -face_ahead(direction.x) : moved.x,
+                  crossing.on_x || crossing.on_z ? moved.y : -face_ahead(direction.y),
+                  crossing.on_z ? -face_ahead(direction.z) : moved.z);
 }
 
 // `x`, `y` or `z`, by the axis crossed, with the sign of the direction along it.

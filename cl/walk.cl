@@ -1,9 +1,9 @@
 // The two steps of the random walk: scattering within a voxel, and crossing into the next.
 // Free paths are exponential in mus alone, and the weight falls continuously as exp(-mua x path).
 
-// Decides which step comes next.
-FUNCTION void look_ahead(Photon* p) {
-    p->state = within_voxel(along(p->offset, p->flight, p->direction)) ? WILL_SCATTER : WILL_CROSS;
+// Otherwise its next step is a crossing.
+FUNCTION bool will_scatter(const Photon* p) {
+    return within_voxel(along(p->offset, p->flight, p->direction));
 }
 
 // Past its `isotropic_after`-th event a photon sees only the reduced scattering coefficient.
@@ -42,7 +42,6 @@ FUNCTION void scatter(Run* run, Photon* p) {
     p->flight = exponential2(flight_bits) * p->optics.free_path;
     run->in_voxel.scatterings += 1;
     run->in_voxel.momentum += 1.0F - polar.cosine;
-    look_ahead(p);
 }
 
 // The label that a photon meets in a voxel of tissue.
@@ -54,8 +53,18 @@ FUNCTION uint drawn_label(const World* world, Photon* p, uint label) {
     return uniform_below(&p->random, 32767) < mix >> 16 ? mix & 0xffff : label;
 }
 
+FUNCTION Optics optics_in_voxel(const World* world, uint cell) {
+    if (VOXEL_OPTICS == 4) {
+        return ((const GLOBAL Optics*)world->voxel_optics)[cell];
+    }
+    const float2 own = ((const GLOBAL float2*)world->voxel_optics)[cell];
+    const Optics optics = {own.x, own.y, world->scene.voxel_g, world->scene.voxel_n};
+    return optics;
+}
+
+// The photon must have been located.
 FUNCTION Optics optics_of(const World* world, const Photon* p, uint label) {
-    const Optics optics = VOXEL_OPTICS ? world->voxel_optics[p->index] : world->media[label];
+    const Optics optics = VOXEL_OPTICS ? optics_in_voxel(world, p->brick_cell) : world->media[label];
     return ISOTROPIC_LATER && p->scatterings == world->scene.isotropic_after ? reduced(optics) : optics;
 }
 
@@ -154,7 +163,10 @@ FUNCTION void cross_face(Run* run, Photon* p) {
         return;
     }
     p->index += p->step;
-    p->cell = next_cell(scene, (Index)p->cell, crossing, p->step);
+    p->brick_cell = BRICKS ? next_brick_cell(scene, p->brick_cell, crossing, p->step) : 0;
+    p->box_place += SOURCE_BOX ? signed_step(p->direction, crossing, scene->box_steps[0], scene->box_steps[1],
+                                             scene->box_steps[2])
+                               : 0;
     if (!survives_roulette(run, p)) {
         p->state = KILLED;
         return;
@@ -163,7 +175,5 @@ FUNCTION void cross_face(Run* run, Photon* p) {
                             ((int)(p->code < scene->first_interior - 1) & (int)(p->code != p->label));
     if (may_differ && !passes_freely(run, p, p->code)) {
         p->state = AT_BOUNDARY;
-    } else {
-        look_ahead(p);
     }
 }

@@ -13,6 +13,8 @@ struct DeviceInfo {
     std::vector<std::string> identities;
     std::uint64_t memory = 0;  ///< bytes
     std::uint64_t largest_buffer = 0;
+    std::uint64_t local_memory = 0;  ///< of one work-group
+    std::size_t largest_group = 0;   ///< in work-items
     std::uint32_t compute_units = 0;
     std::uint32_t warp = 0;       ///< 0 if the driver does not say
     bool exact_division = false;  ///< it can round division and roots correctly

@@ -53,6 +53,8 @@ DeviceInfo describe(const cl::Device& device) {
         .driver = device.getInfo<CL_DRIVER_VERSION>(),
         .memory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
         .largest_buffer = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
+        .local_memory = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
+        .largest_group = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
         .compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
         .exact_division =
             (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0};

@@ -23,6 +23,7 @@ std::string compiler_options(const DeviceInfo& device, const KernelScene& scene,
                                    {"LOCKSTEP", !device.is_cpu()},
                                    {"LONG_WORDS", plan.long_words},
                                    {"WIDE_INDEX", plan.wide_index()},
+                                   {"SOURCE_BOX", plan.source_box},
                                    {"BRICKS", plan.bricks},
                                    {"GATHERS", plan.gathers}}) {
         options += concat(" -D", name, "=", on ? 1 : 0);
@@ -116,8 +117,10 @@ void DeviceScene::make_kernels() {
         const auto limit = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device.handle());
         const auto warp =
             kernel.getWorkGroupInfo<CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE>(device.handle());
-        kernels_[pass] = {kernel,
-                          lockstep ? std::min({4 * warp, limit, plan.gathers ? GATHER_GROUP : limit}) : 1};
+        kernels_[pass] = {kernel, plan.source_box && pass == Pass::tally ? BOX_GROUP
+                                  : lockstep
+                                      ? std::min({4 * warp, limit, plan.gathers ? GATHER_GROUP : limit})
+                                      : 1};
     };
     make(Pass::tally, "tally_photons");
     if (scene->layout.receivers > 0) {

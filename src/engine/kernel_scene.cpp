@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "base/text.hpp"
+#include "engine/brick_grid.hpp"
 
 namespace mcsim {
 namespace {
@@ -102,6 +103,33 @@ void set_counters(const Scene& scene, const TallyLayout& layout, const BeamAxis&
     params.second_moment = layout.moments[1];
 }
 
+/// The box (cl/source_box.cl) is centred across the beam, and starts where the tissue does.
+void place_source_box(const Volume& volume, const PaddedGrid& grid, const BeamAxis& beam,
+                      kernel::SceneParams& params) {
+    const auto voxel = static_cast<std::int64_t>(beam.voxel);
+    std::array behind{voxel % volume.size[0], voxel / volume.size[0] % volume.size[1],
+                      voxel / volume.size[0] / volume.size[1]};
+    const std::int64_t backwards = beam.forward ? -1 : 1;
+    const auto is_buried = [&](std::array<std::int64_t, 3> at) {
+        at[beam.axis] += backwards;
+        return volume.label_at(at[0], at[1], at[2]) != 0;
+    };
+    for (int layer = 0; layer < BOX_DEPTH / 2 && is_buried(behind); ++layer) {
+        behind[beam.axis] += backwards;
+    }
+    const std::array steps{BOX_STEP_ACROSS, BOX_STEP_UP, BOX_STEP_ALONG};
+    const std::array strides{std::size_t{1}, grid.stride_y, grid.stride_z};
+    for (int side = 0; side < 3; ++side) {
+        const int axis = (beam.axis + 1 + side) % 3;
+        const std::int64_t before = axis != beam.axis ? BOX_WIDTH / 2 : beam.forward ? 0 : BOX_DEPTH - 1;
+        const auto first = static_cast<kernel::uint>(behind[axis] + 1 - before);  // may wrap, as places do
+        params.box_steps[axis] = steps[side];
+        params.box_strides[side] = strides[axis];
+        params.box_origin += first * steps[side];
+        params.box_index += first * strides[axis];
+    }
+}
+
 }  // namespace
 
 KernelScene::KernelScene(Scene one_wavelength, std::shared_ptr<const WalkGrid> walk_grid)
@@ -116,8 +144,12 @@ KernelScene::KernelScene(Scene one_wavelength, std::shared_ptr<const WalkGrid> w
         detectors.push_back(detector_params(detector, scene.media[0].n));
     }
     const BeamAxis beam = beam_axis(scene, scene.active_sources().front());
-    light.params.brick_stride_y = (light.params.size_x + 3) / 2 * 8;
-    light.params.brick_stride_z = (light.params.size_y + 3) / 2 * light.params.brick_stride_y;
+    const BrickGrid bricks(*scene.volume);
+    light.params.brick_stride_y = static_cast<int>(bricks.stride_y);
+    light.params.brick_stride_z = static_cast<int>(bricks.stride_z);
+    light.params.voxel_g = grid->shared_optics.g;
+    light.params.voxel_n = grid->shared_optics.n;
+    place_source_box(*scene.volume, layout.grid, beam, light.params);
     set_boundaries(scene, light.params);
     set_times(scene, layout, light);
     set_scattering(scene, light);
@@ -126,6 +158,7 @@ KernelScene::KernelScene(Scene one_wavelength, std::shared_ptr<const WalkGrid> w
         constexpr double faces_per_length = 1.5;  // for isotropic light
         const double mus = scene.optics_at(beam.voxel).mus * scene.voxel_mm;
         scattering_share = mus / (mus + faces_per_length);
+        beam_hits = true;
     }
 }
 
@@ -144,7 +177,6 @@ std::string KernelScene::feature_options() const {
         {"PATTERN_FACTORS", !light.pattern_scales.empty()},
         {"REPLAY", scene.replay != nullptr},
         {"FLAT", params.flat_axis >= 0},
-        {"VOXEL_OPTICS", !grid->optics.empty()},
         {"MIXED_LABELS", !grid->mix.empty()},
         {"PHASE_TABLE", params.phases > 0},
         {"ISOTROPIC_LATER", params.isotropic_after > 0},
@@ -158,7 +190,8 @@ std::string KernelScene::feature_options() const {
         {"SENSITIVITIES", layout.moment_count > 0},
         {"TRAJECTORIES", scene.recording.trajectories},
     };
-    std::string options = concat("-DCODE=", grid->code_type(), " -DSOURCE_TYPE=", params.source_type);
+    std::string options = concat("-DCODE=", grid->code_type(), " -DSOURCE_TYPE=", params.source_type,
+                                 " -DVOXEL_OPTICS=", grid->optics_per_voxel);
     for (const auto& [name, used] : features) {
         options += concat(" -D", name, "=", used ? 1 : 0);
     }

@@ -28,6 +28,7 @@ struct KernelScene {
     std::vector<kernel::DetectorParams> detectors;
     /// The share of steps that are scattering events where the light enters: a first guess for the schedule.
     double scattering_share = 0.5;
+    bool beam_hits = false;  ///< the middle ray of the first source meets the tissue
 };
 
 }  // namespace mcsim

@@ -5,6 +5,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "engine/brick_grid.hpp"
 
 namespace mcsim {
 namespace {
@@ -40,6 +41,15 @@ kernel::TallyWindow window_of(std::size_t sheet, std::size_t sheets, std::uint32
         " fewer voxels, -S 0 or another device"));
 }
 
+/// Where photons mostly scatter, deposits are too few to matter.
+bool suits_source_box(const KernelScene& scene, const DeviceInfo& device) {
+    const bool one_plain_sheet = scene.layout.volume_sheets() == 1 && scene.scene.time.start == 0 &&
+                                 scene.light.pattern_scales.empty();
+    return device.local_memory >= std::size_t{48} * 1024 && device.largest_group >= BOX_GROUP &&
+           one_plain_sheet && scene.beam_hits && scene.light.sources.size() == 1 &&
+           scene.scattering_share <= 0.6 && std::ranges::max(scene.scene.volume->size) <= BOX_LONGEST_SIDE;
+}
+
 std::uint32_t passes_for(std::size_t sheets, std::size_t at_once) {
     return sheets == 0 ? 1 : (sheets + at_once - 1) / at_once;
 }
@@ -53,8 +63,9 @@ MemoryPlan::MemoryPlan(const KernelScene& scene, const DeviceInfo& device)
     // Photons that mostly scatter stay near their source.
     const bool compact = layout.grid.cells * layout.volume_sheets() * sizeof(std::uint64_t) <= cache_bytes ||
                          scene.scattering_share > 0.6;
-    bricks = !device.is_cpu() && layout.quantities > 0 && (!compact || !device.long_atomics);
-    gathers = bricks && device.takes_ptx && scene.light.pattern_scales.empty();
+    bricks = !scene.grid->optics.empty() ||
+             (!device.is_cpu() && layout.quantities > 0 && (!compact || !device.long_atomics));
+    gathers = bricks && layout.quantities > 0 && device.takes_ptx && scene.light.pattern_scales.empty();
     const std::size_t fixed = plan_lists(scene, device);
     plan_tallies(scene, device, fixed);
     const auto total = [&] { return fixed + bytes_of(volume) + bytes_of(sensitivity) + bytes_of(counters); };
@@ -65,8 +76,13 @@ MemoryPlan::MemoryPlan(const KernelScene& scene, const DeviceInfo& device)
     settled_slots = volume.slots;
     constexpr std::uint32_t spread_shift = 3;
     const std::size_t spread_bytes = bytes_of(volume) << spread_shift;
-    if (long_words && volume.slots == 1U << group_shift &&
-        spread_bytes <= std::min<std::size_t>(device.largest_buffer / 4, 1024 * megabyte)) {
+    source_box = long_words && suits_source_box(scene, device);
+    if (source_box) {
+        group_shift = std::min<std::uint32_t>(group_shift, 3);
+        settled_slots = layout.batches << group_shift;
+        volume = window_of(volume.sheet, volume.sheets, settled_slots);
+    } else if (long_words && volume.slots == 1U << group_shift &&
+               spread_bytes <= std::min<std::size_t>(device.largest_buffer / 4, 1024 * megabyte)) {
         volume = window_of(volume.sheet, volume.sheets, volume.slots << spread_shift);
         group_shift += spread_shift;
     }
@@ -91,24 +107,21 @@ std::size_t MemoryPlan::plan_lists(const KernelScene& scene, const DeviceInfo& d
     // batches.
     const bool few_counters = !device.is_cpu() && layout.counters() <= 4096;
     counters = window_of(layout.counters(), 1, few_counters ? 16 * counter_batches : counter_batches);
-    return scene.grid->codes().size() + scene.grid->optics.size() * sizeof(kernel::Optics) +
+    return scene.grid->codes().size() + scene.grid->optics.size() * sizeof(float) +
            scene.grid->mix.size() * sizeof(std::uint32_t) + most_work_items * sizeof(kernel::Photon) +
            hit_limit * sizeof(std::uint64_t) + hit_rows * row_bytes + staging_bytes;
 }
 
 void MemoryPlan::plan_tallies(const KernelScene& scene, const DeviceInfo& device, std::size_t fixed) {
     const TallyLayout& layout = scene.layout;
-    const kernel::SceneParams& params = scene.light.params;
-    const std::size_t sheet =
-        bricks ? whole_tiles(std::size_t{1} * params.brick_stride_z * ((params.size_z + 3) / 2))
-               : layout.grid.cells;
+    const std::size_t sheet = bricks ? BrickGrid(*scene.scene.volume).cells : layout.grid.cells;
     const std::size_t sheet_bytes = sheet * bytes_per_cell;
     const std::size_t least_volume = layout.quantities > 0 ? sheet_bytes * layout.batches : 0;
     const std::size_t least_sensitivity = layout.moment_count > 0 ? sheet_bytes : 0;
     const std::size_t least = fixed + bytes_of(counters) + least_volume + least_sensitivity;
     const std::size_t largest =
         std::max({least_volume, least_sensitivity, bytes_of(counters), scene.grid->codes().size(),
-                  scene.grid->optics.size() * sizeof(kernel::Optics)});
+                  scene.grid->optics.size() * sizeof(float)});
     const std::size_t usable = device.memory / 10 * 9;
     if (least > usable || largest > device.largest_buffer) {
         refuse(device, layout, least, largest);

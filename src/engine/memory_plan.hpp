@@ -34,6 +34,7 @@ struct MemoryPlan {
     std::uint32_t settled_slots = 1;  ///< those beyond are for photons near the source (cl/run.cl)
     bool long_words = false;
     bool bricks = false;        ///< cl/bricks.cl
+    bool source_box = false;    ///< cl/source_box.cl
     bool gathers = false;       ///< cl/gather.cl
     std::size_t hit_limit = 0;  ///< detected photons that may wait for their second pass
     std::size_t hit_rows = 0;   ///< of those, how many are run at once

@@ -84,11 +84,11 @@ void StepSchedule::learn(const kernel::LaunchParams& launch, const kernel::Statu
         step_budget_ = std::clamp(2 * launch_seconds / seconds, 0.1, 10.0) * launch.budget *
                        steps_between_services(launch);
     }
-    const double walking = status.states[WILL_SCATTER] + status.states[WILL_CROSS];
+    const double walking = status.states[WALKING];
     const double waiting = status.states[AT_BOUNDARY] + status.states[EXPIRING] + status.states[KILLED];
     if (launch.finish == 0 && walking > 1000) {
         const Round round{launch.scatter_steps, launch.crossing_steps};
-        scattering_share_ = scattering_chance(round, status.states[WILL_SCATTER] / walking);
+        scattering_share_ = scattering_chance(round, status.will_scatter / walking);
         steps_per_service_ =
             launch.rounds * round.steps(scattering_share_) / std::log1p((waiting + 1) / walking);
     }

@@ -1,11 +1,12 @@
 #include "engine/walk_grid.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 #include <numbers>
 
 #include "base/parallel.hpp"
-#include "model/tally_layout.hpp"
+#include "engine/brick_grid.hpp"
 
 namespace mcsim {
 namespace {
@@ -124,13 +125,7 @@ WalkGrid::WalkGrid(const Scene& scene)
     }
     const PaddedGrid grid(volume);
     if (!volume.optics.empty()) {
-        optics.resize(grid.cells);
-        for_each_row(volume, grid, [&](std::size_t from, std::size_t to) {
-            for (std::size_t x = 0; x < volume.size[0]; ++x) {
-                const VoxelOptics& voxel = volume.optics[from + x];
-                optics[to + x] = kernel_optics(voxel.mua, voxel.mus, voxel.g, voxel.n, voxel_mm_);
-            }
-        });
+        pack_optics();
     }
     if (!volume.mix.empty()) {
         mix.resize(grid.cells);
@@ -140,6 +135,29 @@ WalkGrid::WalkGrid(const Scene& scene)
             }
         });
     }
+}
+
+void WalkGrid::pack_optics() {
+    const Volume& volume = *volume_;
+    const auto tissue = std::ranges::find_if(volume.labels, [](std::uint32_t label) { return label != 0; });
+    shared_optics = volume.optics[(tissue - volume.labels.begin()) % volume.voxels()];
+    const bool shared =
+        std::ranges::equal(volume.optics, volume.labels, [&](const VoxelOptics& voxel, std::uint32_t label) {
+            return label == 0 || (voxel.g == shared_optics.g && voxel.n == shared_optics.n);
+        });
+    optics_per_voxel = shared ? 2 : 4;
+    const BrickGrid bricks(volume);
+    optics.resize(bricks.cells * optics_per_voxel);
+    for_each_row(volume, PaddedGrid(volume), [&](std::size_t from, std::size_t /*to*/) {
+        const std::size_t y = from / volume.size[0] % volume.size[1];
+        const std::size_t z = from / volume.size[0] / volume.size[1];
+        for (std::size_t x = 0; x < volume.size[0]; ++x) {
+            const VoxelOptics& voxel = volume.optics[from + x];
+            const auto numbers = std::bit_cast<std::array<float, 4>>(
+                kernel_optics(voxel.mua, voxel.mus, voxel.g, voxel.n, voxel_mm_));
+            std::copy_n(numbers.begin(), optics_per_voxel, &optics[bricks.cell(x, y, z) * optics_per_voxel]);
+        }
+    });
 }
 
 bool WalkGrid::serves(const Scene& scene) const {

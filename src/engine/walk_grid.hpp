@@ -22,10 +22,15 @@ public:
     std::span<const std::byte> codes() const;
     const char* code_type() const;
 
-    std::vector<kernel::Optics> optics;
+    /// Empty, or in bricks the first `optics_per_voxel` numbers of each voxel's kernel::Optics: only two if
+    /// all tissue has the g and n of `shared_optics`.
+    std::vector<float> optics;
+    std::size_t optics_per_voxel = 0;
+    VoxelOptics shared_optics;
     std::vector<std::uint32_t> mix;
 
 private:
+    void pack_optics();
     std::shared_ptr<const Volume> volume_;
     std::size_t labels_;
     double voxel_mm_;

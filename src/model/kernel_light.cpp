@@ -178,6 +178,8 @@ kernel::SceneParams grid_params(const Scene& scene) {
     params.size_z = static_cast<int>(scene.volume->size[2]);
     params.stride_y = static_cast<int>(grid.stride_y);
     params.stride_z = static_cast<int>(grid.stride_z);
+    params.per_stride_y = UINT64_MAX / grid.stride_y + 1;
+    params.per_stride_z = UINT64_MAX / grid.stride_z + 1;
     params.sheet = grid.cells;
     params.flat_axis = scene.volume->flat_axis();
     params.labels = scene.media.size();

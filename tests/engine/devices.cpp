@@ -97,6 +97,29 @@ TEST_CASE("a GPU's schedule, words and bricks give a CPU's bits") {
     CHECK(was_built_with(spy, spy.without_long_atomics ? "-DBRICKS=1" : "-DLONG_WORDS=1"));
 }
 
+TEST_CASE("the box around the source changes no bit, wherever the source points") {
+    const std::string source =
+        GENERATE(R"("Pos": [2.5, 35, -2], "Dir": [0, 0, 1])", R"("Pos": [39, 3.5, 7], "Dir": [-1, 0, 0.2])",
+                 R"("Pos": [20, 20, 9], "Dir": [0.1, 1, 0])");
+    CAPTURE(source);
+    // Light reaches beyond the box on every side, fades into the finer planes, and wraps the hottest words.
+    const Scene scene = scene_of(R"({
+        "Session": {"Photons": 1, "RNGSeed": 5, "BCFlags": "c__c__"}, "Forward": {"T0": 0, "T1": 4e-10, "Dt": 4e-10},
+        "Domain": {"OriginType": 1, "Media": [[0, 0, 1, 1], [0.15, 0.5, 0.8, 1.37], [1, 2, 0, 1.6]]},
+        "Optode": {"Source": {)" +
+                                 source + R"(}, "Detector": [{"Pos": [3, 30, 0], "R": 4}]},
+        "Shapes": [{"Grid": {"Tag": 1, "Size": [39, 41, 17]}}, {"Sphere": {"Tag": 2, "O": [9, 30, 6], "R": 5}}]})");
+    const auto run = [&](bool as_gpu) {
+        DriverSpy spy;
+        spy.as_gpu = as_gpu;
+        Engine engine(open_devices({"1"}), {.portable = true});
+        Result result = simulate(engine, scene, photons);
+        CHECK(was_built_with(spy, "-DSOURCE_BOX=1") == as_gpu);
+        return result;
+    };
+    check_same(run(true), run(false));
+}
+
 TEST_CASE("gates that do not fit in a buffer run in groups") {
     const Result& expected = on_one_device();
     DriverSpy spy;
