@@ -29,7 +29,7 @@ FUNCTION void deposit(Run* run, const Photon* p, uint quantity, float value, boo
 #if SOURCE_BOX
             add_through_box(run->volume, run->box, p->box_place, cell, addition);
 #else
-            if (GATHERS && small && quantity == 0) {
+            if (run->notes_deposits && small && quantity == 0) {
                 run->note = addition;
             } else {
                 add_units(run->volume, addition, false);

@@ -3,8 +3,13 @@
 
 #pragma OPENCL FP_CONTRACT OFF
 
+// x86's usual calling convention packs small structs into vectors, and a loop that holds vectors is not
+// vectorised.
+#if LANES > 1 && defined(__x86_64__)
+#define FUNCTION static inline __attribute__((always_inline, regcall))
+#else
 #define FUNCTION static inline __attribute__((always_inline))
-#define RARE_FUNCTION static __attribute__((noinline))
+#endif
 #define GLOBAL __global
 
 // A CPU runs one work-item a group. Saying so spares PoCL a second compilation.
@@ -39,17 +44,6 @@ FUNCTION void regroup(void) {
     asm volatile("bar.warp.sync -1;" ::: "memory");
 #endif
 }
-
-#if GATHERS
-// An atomic addition without a branch around it, so that several can be in flight. 0 if nothing is added.
-FUNCTION uint add_unless_zero(GLOBAL uint* word, uint units) {
-    uint before = 0;
-    asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p atom.global.add.u32 %0, [%1], %2; }"
-                 : "+r"(before)
-                 : "l"(word), "r"(units));
-    return before;
-}
-#endif
 
 // On NVIDIA, whether it holds for any work-item of the warp. Elsewhere each work-item decides alone.
 FUNCTION bool anyone(bool holds) {

@@ -1,40 +1,63 @@
 // A GPU's cache serves one request for each brick (bricks.cl) that an atomic instruction touches, and those
 // requests bound the speed. With GATHERS, a warp notes its deposits in local memory and makes them every
-// fourth crossing step, arranged so that one instruction carries each photon's four, which share bricks.
+// eighth crossing step, arranged so that one instruction carries each photon's eight, which share bricks.
 
-#define GATHERED 4
+#define GATHERED 8
 #define GATHER_ROW (GATHERED + 1)  // odd, so that rows fall in different banks
 
+// The finer planes are asked to leave the cache first: they are thinly spread, and would push out plane 0.
+FUNCTION ulong cache_policy(Tally tally) {
+    ulong policy = 0;
+#if CACHE_HINTS
+    asm volatile("createpolicy.range.global.L2::evict_last.L2::evict_first.b64 %0, [%1], %2, %3;"
+                 : "=l"(policy)
+                 : "l"(tally.words), "r"(4 * tally.plane), "r"(12 * tally.plane));
+#endif
+    return policy;
+}
+
 #if GATHERS
+// Gives what the word held.
+FUNCTION uint send(GLOBAL Word* word, uint units, ulong policy) {
+#if CACHE_HINTS
+    uint before;
+    asm volatile("atom.global.add.L2::cache_hint.u32 %0, [%1], %2, %3;"
+                 : "=r"(before)
+                 : "l"(word), "r"(units), "l"(policy));
+    return before;
+#else
+    return atomic_add(word, units);
+#endif
+}
 
 FUNCTION void make_gathered_deposits(Run* run) {
     const uint item = get_local_id(0);
     const uint lane = item % 32;
     const __local Addition* first =
         run->notes + (item - lane + lane / GATHERED) * GATHER_ROW + lane % GATHERED;
-    Addition additions[GATHERED];
+    const uint spacing = 32 / GATHERED * GATHER_ROW;
+    // All are sent before any answer is looked at.
     uint before[GATHERED];
-    bool any_wrapped = false;
 #pragma unroll
     for (uint i = 0; i < GATHERED; ++i) {
-        additions[i] = first[i * (32 / GATHERED) * GATHER_ROW];
-        before[i] = add_unless_zero(run->volume.words + additions[i].word, additions[i].units);
+        const Addition addition = first[i * spacing];
+        before[i] = addition.units != 0
+                        ? send(run->volume.words + addition.word, addition.units, run->cache_policy)
+                        : 0;
     }
+    regroup();
+    uint wrapped = 0;
 #pragma unroll
     for (uint i = 0; i < GATHERED; ++i) {
-        any_wrapped |= before[i] > ~additions[i].units;
+        wrapped |= before[i] > ~first[i * spacing].units ? 1U << i : 0;
     }
-    if (any_wrapped) {
-#pragma unroll
-        for (uint i = 0; i < GATHERED; ++i) {
-            if (before[i] > ~additions[i].units) {
-                carry_from(run->volume.words, run->volume.plane, run->status, additions[i].word, false);
-            }
-        }
+    while (wrapped != 0) {
+        const uint i = 31 - clz(wrapped);
+        carry_from(run->volume.words, run->volume.plane, run->status, first[i * spacing].word, false);
+        wrapped ^= 1U << i;
     }
     regroup();
 }
-
 #endif
 
 // Ends a crossing step, for every work-item of the warp, whether it crossed or not.

@@ -19,9 +19,11 @@ typedef struct {
     uint budget;
     __local uint* box;
     uint box_group;           // of slots, that the box belongs to
+    bool notes_deposits;      // the common ones go to `note`, for others to make
     __local Addition* notes;  // deposits that wait to be made together
     Addition note;
     uint noted;
+    ulong cache_policy;
 
     // The rest is for the later passes.
     uint row;  // in `numbers`

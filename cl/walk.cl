@@ -13,8 +13,12 @@ FUNCTION Optics reduced(Optics optics) {
     return optics;
 }
 
+FUNCTION float time_of(const Photon* p) {
+    return fma(p->path, p->optics.n, p->time);
+}
+
 FUNCTION bool is_late(const Run* run, const Photon* p) {
-    return !(fma(p->path, p->optics.n, p->time) < run->world.scene.time_limit);
+    return !(time_of(p) < run->world.scene.time_limit);
 }
 
 FUNCTION void scatter(Run* run, Photon* p) {
@@ -111,9 +115,13 @@ FUNCTION void absorb(Run* run, Photon* p, bool short_path) {
     p->path = 0.0F;
 }
 
+FUNCTION bool is_faint(const Run* run, const Photon* p) {
+    return ROULETTE && !(p->weight >= run->world.scene.roulette_weight);
+}
+
 // One faint photon in ten goes on with ten times the weight.
 FUNCTION bool survives_roulette(Run* run, Photon* p) {
-    if (!ROULETTE || p->weight >= run->world.scene.roulette_weight) {
+    if (!is_faint(run, p)) {
         return true;
     }
     if (uniform_below(&p->random, 10) != 0) {
@@ -140,40 +148,64 @@ FUNCTION bool passes_freely(Run* run, Photon* p, uint code) {
     return free;
 }
 
-FUNCTION void cross_face(Run* run, Photon* p) {
-    const SceneParams* scene = &run->world.scene;
+FUNCTION Crossing reach_face(const SceneParams* scene, Photon* p) {
     const Crossing crossing = next_crossing(p->offset, p->direction);
     p->step = signed_step(p->direction, crossing, 1, scene->stride_y, scene->stride_z);
-    // Read early: the deposit's arithmetic covers the wait. While the photon is clear of other media, the
-    // last code less one is as good.
-    p->code = p->code >= scene->first_interior ? p->code - 1 : run->world.grid[(uint)(p->index + p->step)];
     p->path += crossing.distance;
     p->offset = offset_beyond(p->offset, p->direction, crossing);
     p->flight = fabs(p->flight - crossing.distance);
-    const float time = fma(p->path, p->optics.n, p->time);
-    if ((int)(time < scene->time_limit) & (int)is_short(p)) {
-        p->time = time;
+    return crossing;
+}
+
+// Of the next voxel, at `index`. While a photon is clear of other media, its last code less one is as good.
+FUNCTION uint next_code(const World* world, uint code, int index) {
+    return code >= world->scene.first_interior ? code - 1 : world->grid[(uint)index];
+}
+
+// Whether a crossing is of the common kind.
+FUNCTION bool is_plain(const Run* run, const Photon* p) {
+    return (int)!is_late(run, p) & (int)is_short(p);
+}
+
+FUNCTION void enter_voxel(const SceneParams* scene, Photon* p, Crossing crossing) {
+    p->index += p->step;
+    if (BRICKS) {
+        p->brick_cell = next_brick_cell(scene, p->brick_cell, crossing, p->step);
+    }
+    if (SOURCE_BOX) {
+        p->box_place += signed_step(p->direction, crossing, scene->box_steps[0], scene->box_steps[1],
+                                    scene->box_steps[2]);
+    }
+}
+
+// Plays roulette, and takes on the medium of the voxel entered.
+
+FUNCTION void meet_medium(Run* run, Photon* p) {
+    const bool may_differ =
+        VOXEL_OPTICS || MIXED_LABELS ||
+        ((int)(p->code < run->world.scene.first_interior - 1) & (int)(p->code != p->label));
+    if (!survives_roulette(run, p)) {
+        p->state = KILLED;
+    } else if (may_differ && !passes_freely(run, p, p->code)) {
+        p->state = AT_BOUNDARY;
+    }
+}
+
+FUNCTION void cross_face(Run* run, Photon* p) {
+    const Crossing crossing = reach_face(&run->world.scene, p);
+    // Read early: the deposit's arithmetic covers the wait.
+    p->code = next_code(&run->world, p->code, p->index + p->step);
+    if (is_plain(run, p)) {
+        p->time = time_of(p);
         absorb(run, p, true);
-    } else if (time < scene->time_limit) {
-        p->time = time;
+    } else if (!is_late(run, p)) {
+        p->time = time_of(p);
         absorb(run, p, false);
     } else {
         p->index += run->pass == PASS_TRACE ? p->step : 0;
         p->state = EXPIRING;
         return;
     }
-    p->index += p->step;
-    p->brick_cell = BRICKS ? next_brick_cell(scene, p->brick_cell, crossing, p->step) : 0;
-    p->box_place += SOURCE_BOX ? signed_step(p->direction, crossing, scene->box_steps[0], scene->box_steps[1],
-                                             scene->box_steps[2])
-                               : 0;
-    if (!survives_roulette(run, p)) {
-        p->state = KILLED;
-        return;
-    }
-    const bool may_differ = VOXEL_OPTICS || MIXED_LABELS ||
-                            ((int)(p->code < scene->first_interior - 1) & (int)(p->code != p->label));
-    if (may_differ && !passes_freely(run, p, p->code)) {
-        p->state = AT_BOUNDARY;
-    }
+    enter_voxel(&run->world.scene, p, crossing);
+    meet_medium(run, p);
 }

@@ -55,8 +55,7 @@ FUNCTION void add_to_top(GLOBAL Word* word, GLOBAL Status* status, uint units, b
     }
 }
 
-RARE_FUNCTION void carry_from(GLOBAL Word* words, Index plane, GLOBAL Status* status, Index word,
-                              bool negative) {
+FUNCTION void carry_from(GLOBAL Word* words, Index plane, GLOBAL Status* status, Index word, bool negative) {
     if (word >= 2 * plane && !add_to_word(words + (word -= plane), 1U << 16, negative)) {
         return;
     }
@@ -67,8 +66,8 @@ RARE_FUNCTION void carry_from(GLOBAL Word* words, Index plane, GLOBAL Status* st
 }
 
 // For a word of plane 0.
-RARE_FUNCTION void add_many_units(GLOBAL Word* words, Index plane, GLOBAL Status* status, Index word,
-                                  ulong units, bool negative) {
+FUNCTION void add_many_units(GLOBAL Word* words, Index plane, GLOBAL Status* status, Index word, ulong units,
+                             bool negative) {
     const uint carried = add_to_word(words + word, (uint)units, negative) ? 1 : 0;
     add_to_top(words + (word + 3 * plane), status, (uint)(units >> 32) + carried, negative);
 }

@@ -61,6 +61,7 @@ DeviceInfo describe(const cl::Device& device) {
     info.long_atomics = extensions.find("cl_khr_int64_base_atomics") != std::string::npos;
     info.takes_ptx = extensions.find("cl_nv_compiler_options") != std::string::npos &&
                      optional_info<cl_uint>(device, capability_major_nv) >= 7;
+    info.takes_cache_hints = info.takes_ptx && optional_info<cl_uint>(device, capability_major_nv) >= 8;
     info.warp = info.is_cpu() ? 1 : gpu_warp(device, extensions);
     for (const auto& [extension, query] :
          {std::pair("cl_khr_device_uuid", uuid_khr), std::pair("cl_khr_pci_bus_info", pci_bus_info_khr)}) {

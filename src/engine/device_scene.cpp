@@ -25,10 +25,13 @@ std::string compiler_options(const DeviceInfo& device, const KernelScene& scene,
                                    {"WIDE_INDEX", plan.wide_index()},
                                    {"SOURCE_BOX", plan.source_box},
                                    {"BRICKS", plan.bricks},
-                                   {"GATHERS", plan.gathers}}) {
+                                   {"GATHERS", plan.gathers},
+                                   // A hint covers at most 4 GB.
+                                   {"CACHE_HINTS", plan.gathers && device.takes_cache_hints &&
+                                                       plan.bytes_of(plan.volume) <= UINT32_MAX}}) {
         options += concat(" -D", name, "=", on ? 1 : 0);
     }
-    return concat(options, " ", scene.feature_options());
+    return concat(options, " -DLANES=", plan.lanes, " ", scene.feature_options());
 }
 
 const cl::Program& program_for(Device& device, const KernelScene& scene, const MemoryPlan& plan,
@@ -59,10 +62,10 @@ DeviceScene::DeviceScene(Device& on, std::shared_ptr<const KernelScene> kernel_s
       hits(device.buffer("hits", plan.hit_rows * sizeof(kernel::Hit))),
       visits(device.buffer("visits", plan.hit_rows * scene->layout.path_columns * sizeof(kernel::Visit))),
       status_(device.buffer("status", sizeof(kernel::Status))),
-      suspended_(device.buffer("suspended", plan.most_work_items * sizeof(kernel::Photon))),
+      suspended_(device.buffer("suspended", plan.most_work_items * plan.suspended_bytes())),
       statuses_(device.pinned("statuses", status_slots * sizeof(kernel::Status))) {
     if (plan.hit_limit > 0) {
-        numbers = device.buffer("numbers", (plan.hit_limit + plan.most_work_items + 1) * sizeof(cl_ulong));
+        numbers = device.buffer("numbers", (plan.most_hits()) * sizeof(cl_ulong));
     }
     if (scene->scene.recording.trajectories) {
         point_offsets = device.buffer("point offsets", (traced_photons + 1) * sizeof(cl_uint));
@@ -196,7 +199,7 @@ void DeviceScene::clear() {
     for (DeviceTally* tally : {&volume, &counters, &sensitivity}) {
         tally->clear();
     }
-    device.clear(suspended_, work_items * sizeof(kernel::Photon));
+    device.clear(suspended_, work_items * plan.suspended_bytes());
     clear_status();
 }
 

@@ -41,6 +41,12 @@ kernel::TallyWindow window_of(std::size_t sheet, std::size_t sheets, std::uint32
         " fewer voxels, -S 0 or another device"));
 }
 
+/// A step with several deposits is not vectorised, and then lanes only cost.
+std::uint32_t lanes_for(const KernelScene& scene, const DeviceInfo& device) {
+    const bool one_deposit = scene.layout.quantities <= 1 && scene.light.pattern_scales.empty();
+    return device.is_cpu() && one_deposit ? 32 : 1;
+}
+
 /// Where photons mostly scatter, deposits are too few to matter.
 bool suits_source_box(const KernelScene& scene, const DeviceInfo& device) {
     const bool one_plain_sheet = scene.layout.volume_sheets() == 1 && scene.scene.time.start == 0 &&
@@ -57,7 +63,8 @@ std::uint32_t passes_for(std::size_t sheets, std::size_t at_once) {
 }  // namespace
 
 MemoryPlan::MemoryPlan(const KernelScene& scene, const DeviceInfo& device)
-    : most_work_items(device.compute_units * (device.is_cpu() ? std::size_t{1} : 1024)) {
+    : most_work_items(device.compute_units * (device.is_cpu() ? std::size_t{1} : 1024)),
+      lanes(lanes_for(scene, device)) {
     const TallyLayout& layout = scene.layout;
     // Long words are faster unless the light spreads over more of them than the cache holds; then bricks are.
     // Photons that mostly scatter stay near their source.
@@ -76,13 +83,18 @@ MemoryPlan::MemoryPlan(const KernelScene& scene, const DeviceInfo& device)
     settled_slots = volume.slots;
     constexpr std::uint32_t spread_shift = 3;
     const std::size_t spread_bytes = bytes_of(volume) << spread_shift;
+    const std::size_t spare = std::min<std::size_t>(device.largest_buffer / 4, 1024 * megabyte);
     source_box = long_words && suits_source_box(scene, device);
     if (source_box) {
-        group_shift = std::min<std::uint32_t>(group_shift, 3);
+        // The box takes the hottest voxels, so a few copies will do for the rest.
+        group_shift = std::min<std::uint32_t>(group_shift, 2);
+        while (bytes_of(window_of(volume.sheet, 1, layout.batches << group_shift)) >
+               std::max(spare, bytes_of(volume))) {
+            --group_shift;
+        }
         settled_slots = layout.batches << group_shift;
         volume = window_of(volume.sheet, volume.sheets, settled_slots);
-    } else if (long_words && volume.slots == 1U << group_shift &&
-               spread_bytes <= std::min<std::size_t>(device.largest_buffer / 4, 1024 * megabyte)) {
+    } else if (long_words && volume.slots == 1U << group_shift && spread_bytes <= spare) {
         volume = window_of(volume.sheet, volume.sheets, volume.slots << spread_shift);
         group_shift += spread_shift;
     }
@@ -99,8 +111,7 @@ std::size_t MemoryPlan::plan_lists(const KernelScene& scene, const DeviceInfo& d
     const std::size_t spare = std::min<std::size_t>(device.largest_buffer, device.memory / 32);
     if (layout.receivers > 0) {
         hit_limit = device.is_cpu() ? 2048 * most_work_items : std::min(4 * megabyte, spare / 16);
-        hit_rows = std::clamp<std::size_t>(std::min(128 * megabyte, spare) / row_bytes, 1,
-                                           hit_limit + most_work_items + 1);
+        hit_rows = std::clamp<std::size_t>(std::min(128 * megabyte, spare) / row_bytes, 1, most_hits());
     }
     staging_bytes = std::clamp<std::size_t>(spare / megabyte, 1, 16) * megabyte;
     // Every photon adds to the same few counters, and one slot of the volume meets only a few of their
@@ -108,7 +119,7 @@ std::size_t MemoryPlan::plan_lists(const KernelScene& scene, const DeviceInfo& d
     const bool few_counters = !device.is_cpu() && layout.counters() <= 4096;
     counters = window_of(layout.counters(), 1, few_counters ? 16 * counter_batches : counter_batches);
     return scene.grid->codes().size() + scene.grid->optics.size() * sizeof(float) +
-           scene.grid->mix.size() * sizeof(std::uint32_t) + most_work_items * sizeof(kernel::Photon) +
+           scene.grid->mix.size() * sizeof(std::uint32_t) + most_work_items * suspended_bytes() +
            hit_limit * sizeof(std::uint64_t) + hit_rows * row_bytes + staging_bytes;
 }
 

@@ -24,8 +24,13 @@ struct MemoryPlan {
         return window.plane * (long_words ? bytes_per_long_cell : bytes_per_cell);
     }
     bool wide_index() const;
+    /// What a work-item keeps between launches: lanes have their ticket beside their photons.
+    std::size_t suspended_bytes() const { return (lanes > 1 ? lanes + 1 : 1) * sizeof(kernel::Photon); }
+    /// Each live photon may still be detected once the limit is reached.
+    std::size_t most_hits() const { return hit_limit + most_work_items * lanes + 1; }
 
     std::size_t most_work_items;
+    std::uint32_t lanes;  ///< photons that each walks at once (cl/lanes.cl)
     /// The first group of sheets of each tally; the photons are run `passes` times to fill all groups.
     /// Photon i uses slot i mod slots: there is one for each error batch, or more against contention.
     kernel::TallyWindow volume{}, sensitivity{}, counters{};

@@ -13,7 +13,6 @@ constexpr double scatter_cost = 70;
 constexpr double crossing_cost = 130;
 constexpr double service_cost = 400;
 constexpr std::uint32_t most_repeats = 12;
-constexpr std::uint32_t cpu_steps_per_service = 256;
 
 /// A round of steps, for photons whose every step is a scattering event with one fixed chance.
 struct Round {
@@ -61,18 +60,17 @@ std::uint32_t steps_between_services(const kernel::LaunchParams& launch) {
 }  // namespace
 
 StepSchedule::StepSchedule(bool lockstep, double scattering_share)
-    : lockstep_(lockstep),
-      scattering_share_(std::clamp(scattering_share, 0.01, 0.99)),
-      step_budget_(lockstep ? 3e5 : 2e7) {}
+    : lockstep_(lockstep), scattering_share_(std::clamp(scattering_share, 0.01, 0.99)) {}
 
 void StepSchedule::apply(kernel::LaunchParams& launch) const {
-    const Round round = lockstep_ ? cheapest_round(scattering_share_) : Round{1, 0};
+    const Round round = cheapest_round(scattering_share_);
     // The interval that balances the cost of services against the time spent waiting for them.
-    const double rounds = std::sqrt(2 * service_cost / round.cost() * steps_per_service_ /
-                                    (lockstep_ ? round.steps(scattering_share_) : 1));
+    const double rounds =
+        std::sqrt(2 * service_cost / round.cost() * steps_per_service_ / round.steps(scattering_share_));
     launch.scatter_steps = round.scatter_steps;
     launch.crossing_steps = round.crossing_steps;
-    launch.rounds = lockstep_ ? std::clamp(std::lround(rounds), 1L, 256L) : cpu_steps_per_service;
+    launch.rounds =
+        lockstep_ ? std::clamp(std::lround(rounds), 1L, 256L) : 1;  // a CPU serves each lane alone
     launch.budget =
         static_cast<std::uint32_t>(std::clamp(step_budget_ / steps_between_services(launch), 16.0, 1e9));
 }

@@ -6,7 +6,7 @@
 
 namespace mcsim {
 
-/// How a GPU's work-items take turns between scattering, crossing and services (`walk` in cl/transport.cl).
+/// How photons that walk side by side take turns between scattering, crossing and services (cl/transport.cl).
 /// It is learnt from what photons were doing in earlier launches. Results do not depend on it.
 class StepSchedule {
 public:
@@ -21,7 +21,7 @@ private:
     bool lockstep_;
     double scattering_share_;         ///< of all steps
     double steps_per_service_ = 200;  ///< that a photon takes before it needs one
-    double step_budget_;              ///< of a work-item in one launch
+    double step_budget_ = 3e5;        ///< of a work-item in one launch
 };
 
 }  // namespace mcsim

@@ -17,7 +17,7 @@ Scheduler::Profile Worker::profile() const {
     // Rough speeds at which a device scans its tallies and the host takes them.
     const double bytes_per_second = device_.lockstep ? 2e10 : 2e9;
     return {
-        .first_range = device_.work_items * (device_.lockstep ? 8 : 128),
+        .first_range = device_.work_items * (device_.lockstep ? 8 : 256),
         .rate = rate_ / passes(),
         // Each change of the hot group empties the cache, so a range gives each group a launch or so.
         .range_seconds = launch_seconds * std::min(device_.plan.volume.slots >> device_.plan.group_shift, 8U),
@@ -36,11 +36,12 @@ Worker::Work Worker::tickets_for(Range range) const {
     const std::uint32_t slots = device_.plan.volume.slots;
     // A core gains from staying in one slot. On a GPU, large tickets only lengthen the wait for the last
     // photons.
-    const std::uint64_t chunk = device_.lockstep ? 1 : range.size() / (32 * device_.work_items);
+    const std::uint64_t chunk =
+        device_.lockstep ? 1 : range.size() / ((device_.plan.lanes > 1 ? 8 : 32) * device_.work_items);
     kernel::LaunchParams params{.base = range.first / slots * slots};
     params.first = range.first - params.base;
     params.end = range.end - params.base;
-    params.chunk = std::clamp<std::uint64_t>(chunk, 1, 256);
+    params.chunk = std::clamp<std::uint64_t>(chunk, 1, 16384);
     params.blocks = (params.end + params.chunk * slots - 1) / (params.chunk * slots);
     params.tickets = params.blocks * slots;
     params.group_shift = device_.plan.group_shift;

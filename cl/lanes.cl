@@ -1,0 +1,195 @@
+// With LANES above 1, a CPU's work-item walks that many photons side by side. The common steps are plain
+// loops over the lanes, which the compiler turns into vector instructions; all else is done photon by photon.
+
+#if LANES > 1
+
+#define PHOTON_WORDS (sizeof(Photon) / sizeof(uint))
+#define ALL_LANES (~0U >> (32 - LANES))
+#define FEW_LANES 3            // so few photons walk faster alone
+#define ROUNDS_PER_SURVEY 256  // then every lane is served, as a photon may grow late within one voxel
+
+// The photons word by word, so that one vector holds one field of them all.
+typedef struct {
+    uint words[PHOTON_WORDS][LANES];
+} Lanes;
+
+typedef union {
+    Photon photon;
+    uint words[PHOTON_WORDS];
+} PhotonWords;
+
+FUNCTION Photon photon_in(const Lanes* lanes, uint lane) {
+    PhotonWords both;
+#pragma unroll
+    for (uint word = 0; word < PHOTON_WORDS; ++word) {
+        both.words[word] = lanes->words[word][lane];
+    }
+    return both.photon;
+}
+
+FUNCTION void put_photon(Lanes* lanes, uint lane, Photon p) {
+    const PhotonWords both = {p};
+#pragma unroll
+    for (uint word = 0; word < PHOTON_WORDS; ++word) {
+        lanes->words[word][lane] = both.words[word];
+    }
+}
+
+// Takes the lowest lane from a set of them, a bit each.
+FUNCTION uint take_lane(uint* set) {
+    const uint lane = 31 - clz(*set & -*set);
+    *set &= *set - 1;
+    return lane;
+}
+
+FUNCTION void scatter_lanes(Run* run, Lanes* lanes) {
+#pragma clang loop vectorize_width(16) unroll(disable)
+    for (uint lane = 0; lane < LANES; ++lane) {
+        Photon p = photon_in(lanes, lane);
+        if ((int)will_scatter(&p) & (int)(p.state == WALKING)) {
+            scatter(run, &p);
+        }
+        put_photon(lanes, lane, p);
+    }
+}
+
+// What is left of a step of plain crossings, for what vectors cannot do. The sets have a bit for each lane.
+typedef struct {
+    Index words[LANES];
+    uint units[LANES];
+    uint depositing;
+    uint unsure;   // of their new voxel's medium, or of roulette
+    uint waiting;  // for a service, or for a crossing that is not plain
+} Leftovers;
+
+// The steps of `cross_face`, but for those that reach into memory.
+FUNCTION void cross_lanes(const Run* run, Lanes* lanes, Leftovers* left) {
+    const SceneParams* scene = &run->world.scene;
+    uint depositing = 0, unsure = 0, waiting = 0;
+#pragma clang loop vectorize_width(16) unroll(disable)
+    for (uint lane = 0; lane < LANES; ++lane) {
+        Run noting = *run;
+        noting.notes_deposits = true;
+        Photon p = photon_in(lanes, lane);
+        Photon crossed = p;
+        const Crossing crossing = reach_face(scene, &crossed);
+        const bool crosses = !will_scatter(&p);
+        const bool plain = (int)crosses & (int)(p.state == WALKING) & (int)is_plain(run, &crossed);
+        if (plain) {
+            p = crossed;
+            p.time = time_of(&p);
+            absorb(&noting, &p, true);
+            enter_voxel(scene, &p, crossing);
+        }
+        const bool sure = !VOXEL_OPTICS && !MIXED_LABELS &&
+                          (int)(p.code >= scene->first_interior) & (int)!is_faint(run, &p);
+        p.code -= (int)plain & (int)sure;
+        put_photon(lanes, lane, p);
+        left->words[lane] = noting.note.word;
+        left->units[lane] = noting.note.units;
+        depositing |= (uint)(noting.note.units != 0) << lane;
+        unsure |= (uint)((int)plain & (int)!sure) << lane;
+        waiting |= (uint)((int)(p.state != WALKING) | ((int)crosses & (int)!plain)) << lane;
+    }
+    left->depositing = depositing;
+    left->unsure = unsure;
+    left->waiting = waiting;
+}
+
+FUNCTION void finish_crossings(Run* run, Lanes* lanes, Leftovers* left) {
+    while (left->depositing != 0) {
+        const uint lane = take_lane(&left->depositing);
+        const Addition addition = {left->words[lane], left->units[lane]};
+        add_units(run->volume, addition, false);
+    }
+    while (left->unsure != 0) {
+        const uint lane = take_lane(&left->unsure);
+        Photon p = photon_in(lanes, lane);
+        p.code = next_code(&run->world, p.code, p.index);
+        meet_medium(run, &p);
+        put_photon(lanes, lane, p);
+        left->waiting |= (uint)(p.state != WALKING) << lane;
+    }
+}
+
+// One round of steps. Gives the lanes that then wait.
+FUNCTION uint walk_lanes(Run* run, Lanes* lanes) {
+    for (uint step = 0; step < run->launch.scatter_steps; ++step) {
+        scatter_lanes(run, lanes);
+    }
+    Leftovers left;
+    left.waiting = 0;
+    for (uint step = 0; step < run->launch.crossing_steps; ++step) {
+        cross_lanes(run, lanes, &left);
+        finish_crossings(run, lanes, &left);
+    }
+    return left.waiting;
+}
+
+// The lanes share a ticket, so that a core stays long in one slot. `ticket` holds its `number` and `queued`.
+FUNCTION bool start_from_ticket(Run* run, Photon* p, Photon* ticket, bool tickets_left) {
+    p->number = ticket->number;
+    p->queued = ticket->queued;
+    tickets_left = start_next(run, p, tickets_left);
+    ticket->number = p->number;
+    ticket->queued = p->queued;
+    return tickets_left;
+}
+
+// Once any core has found no ticket, the others keep the rest of theirs for the next launch.
+FUNCTION bool tickets_ran_out(const Run* run) {
+    return run->launch.cursor + atomic_or(&run->status->cursor, 0U) > run->launch.tickets;
+}
+
+// As `transport`, with a round for each unit of the budget.
+FUNCTION void transport_lanes(Run* run, Lanes* lanes, Photon* ticket) {
+    bool tickets_left = true;
+    uint live = ALL_LANES;
+    uint waiting = ALL_LANES;
+    while (run->budget > 0) {
+        const bool survey = --run->budget % ROUNDS_PER_SURVEY == 0;
+        const bool alone = popcount(live) <= FEW_LANES;
+        const bool more_to_start = tickets_left || ticket->queued > 0;
+        waiting = (survey || alone ? ALL_LANES : waiting) & (more_to_start ? ALL_LANES : live);
+        while (waiting != 0) {
+            const uint lane = take_lane(&waiting);
+            Photon p = photon_in(lanes, lane);
+            if (survey && get_global_id(0) == 0) {
+                sample_state(run, &p);
+            }
+            walk_alone(run, &p, alone ? 8 : 1);
+            attend(run, &p);
+            if (p.state == IDLE) {
+                tickets_left = start_from_ticket(run, &p, ticket, tickets_left);
+            }
+            put_photon(lanes, lane, p);
+            live = (live & ~(1U << lane)) | (uint)(p.state != IDLE) << lane;
+        }
+        if (run->launch.finish ? !tickets_left && ticket->queued == 0 && live == 0
+                               : !tickets_left || (survey && tickets_ran_out(run))) {
+            break;
+        }
+        waiting = alone ? ALL_LANES : walk_lanes(run, lanes);
+    }
+}
+
+// As `resume_transport`. The ticket is kept after the photons.
+FUNCTION bool resume_lanes(Run* run, GLOBAL Photon* suspended) {
+    Lanes lanes;
+#pragma clang loop vectorize(disable) unroll(disable)
+    for (uint lane = 0; lane < LANES; ++lane) {
+        put_photon(&lanes, lane, suspended[lane]);
+    }
+    Photon ticket = suspended[LANES];
+    transport_lanes(run, &lanes, &ticket);
+    suspended[LANES] = ticket;
+    bool unfinished = ticket.queued > 0;
+#pragma clang loop vectorize(disable) unroll(disable)
+    for (uint lane = 0; lane < LANES; ++lane) {
+        suspended[lane] = photon_in(&lanes, lane);
+        unfinished |= suspended[lane].state != IDLE;
+    }
+    return unfinished;
+}
+
+#endif
