@@ -12,6 +12,8 @@
 #endif
 #define GLOBAL __global
 
+#define GATHERS (GATHERED > 0)
+
 // A CPU runs one work-item a group. Saying so spares PoCL a second compilation.
 #if LOCKSTEP
 #define KERNEL_GROUP

@@ -21,21 +21,39 @@ __kernel KERNEL_GROUP void clear_words(GLOBAL Word* words, ulong count) {
     }
 }
 
-// Work-groups take tiles in turn, and their work-items the cells.
-__kernel KERNEL_GROUP void mark_tiles(const GLOBAL Word* words, const SceneParams scene,
-                                      const TallyWindow window, uint bricked, ulong count,
-                                      GLOBAL uchar* lit) {
-    for (ulong tile = get_group_id(0); tile < count; tile += get_num_groups(0)) {
-        Word any = 0;
-        for (uint copy = 0; any == 0 && copy < PLANES * window.slots; ++copy) {
-            for (uint within = get_local_id(0); within < TILE_CELLS; within += get_local_size(0)) {
-                const ulong word = word_of(&scene, &window, bricked, tile * TILE_CELLS + within);
-                any |=
-                    BRICKS && word == NO_WORD ? 0 : words[(ulong)copy * window.sheets * window.sheet + word];
-            }
+// The inverse of `word_of`, for bricks.
+FUNCTION ulong cell_of(const SceneParams* scene, const TallyWindow* window, ulong word) {
+    return word / window->sheet * scene->sheet + index_in_bricks(scene, (uint)(word % window->sheet));
+}
+
+// Whether any slot or plane holds something in `count` cells from `first`.
+FUNCTION bool any_lit(const GLOBAL Word* words, const TallyWindow* window, ulong first, uint count) {
+    Word any = 0;
+    for (uint copy = 0; any == 0 && copy < PLANES * window->slots; ++copy) {
+        for (uint i = 0; i < count; ++i) {
+            any |= words[(ulong)copy * window->sheets * window->sheet + first + i];
         }
-        if (any != 0) {
-            lit[tile] = 1;
+    }
+    return any != 0;
+}
+
+// Marks the host's tiles that hold anything. Each work-item looks at a run of cells as they are stored.
+__kernel KERNEL_GROUP void mark_tiles(const GLOBAL Word* words, const SceneParams scene,
+                                      const TallyWindow window, uint bricked, GLOBAL uchar* lit) {
+    const uint run = LOCKSTEP ? 1 : TILE_CELLS;
+    for (ulong first = get_global_id(0) * run; first < (ulong)window.sheets * window.sheet;
+         first += get_global_size(0) * run) {
+        if (!any_lit(words, &window, first, run)) {
+            continue;
+        }
+        if (!BRICKS || !bricked) {
+            lit[first / TILE_CELLS] = 1;
+            continue;
+        }
+        for (ulong word = first; word < first + run; ++word) {
+            if (run == 1 || any_lit(words, &window, word, 1)) {
+                lit[cell_of(&scene, &window, word) / TILE_CELLS] = 1;
+            }
         }
     }
 }

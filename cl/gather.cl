@@ -1,8 +1,7 @@
 // A GPU's cache serves one request for each brick (bricks.cl) that an atomic instruction touches, and those
-// requests bound the speed. With GATHERS, a warp notes its deposits in local memory and makes them every
-// eighth crossing step, arranged so that one instruction carries each photon's eight, which share bricks.
+// requests bound the speed. So a warp notes its deposits in local memory and makes them after every GATHERED
+// crossing steps, arranged so that one instruction carries all of a photon's, which share bricks.
 
-#define GATHERED 8
 #define GATHER_ROW (GATHERED + 1)  // odd, so that rows fall in different banks
 
 // The finer planes are asked to leave the cache first: they are thinly spread, and would push out plane 0.

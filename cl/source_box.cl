@@ -19,16 +19,14 @@ FUNCTION uint box_place_of(const SceneParams* scene, uint index, bool in_batch) 
 // Makes an addition to `cell` or a fainter plane of it. A word of the box that wraps carries into the tally.
 FUNCTION void add_through_box(Tally tally, __local uint* box, uint place, Index cell, Addition addition) {
     const uint offset = place * 0x40004U;  // in bytes, times 2^16
-    ulong units = addition.units;
-    if ((int)(((place & BEYOND_BOX_MASK) | (uint)(addition.word - cell)) == 0) &
-        (int)(offset < BOX_CELLS * 0x40000U)) {
-        if (atomic_add((__local uint*)((__local uchar*)box + (offset >> 16)), addition.units) <=
-            ~addition.units) {
-            return;
-        }
-        units = 1UL << 32;
+    const bool beyond = (int)(((place & BEYOND_BOX_MASK) | (uint)(addition.word - cell)) != 0) |
+                        (int)(offset >= BOX_CELLS * 0x40000U);
+    if (beyond) {
+        atom_add(tally.words + addition.word, (ulong)addition.units);
+    } else if (atomic_add((__local uint*)((__local uchar*)box + (offset >> 16)), addition.units) >
+               ~addition.units) {
+        atom_add(tally.words + cell, 1UL << 32);
     }
-    atom_add(tally.words + addition.word, units);
 }
 
 FUNCTION void clear_box(__local uint* box) {

@@ -4,24 +4,27 @@
 
 // On a GPU neighbouring work-items share instructions, so all take the same kind of step at once, and those
 // that need another kind sit it out.
-FUNCTION void walk_in_lockstep(Run* run, Photon* p, uint scatter_steps, uint crossing_steps) {
+FUNCTION void walk_in_lockstep(Run* run, Photon* p, bool repeats_scattering, bool repeats_crossing) {
     uint rounds = run->launch.rounds;
 #pragma nounroll
     do {
-        uint steps = scatter_steps;
+        uint steps = run->launch.scatter_steps;
 #pragma nounroll
-        while ((int)will_scatter(p) & (int)(p->state == WALKING) & (int)(steps > 0)) {
+        while ((int)will_scatter(p) & (int)(p->state == WALKING) &
+               (int)(!repeats_scattering || steps-- > 0)) {
             scatter(run, p);
-            --steps;
+            if (!repeats_scattering) {
+                break;
+            }
         }
-        steps = crossing_steps;
+        steps = run->launch.crossing_steps;
 #pragma nounroll
         do {
             if ((int)!will_scatter(p) & (int)(p->state == WALKING)) {
                 cross_face(run, p);
             }
             gather(run);
-        } while (--steps > 0);
+        } while (repeats_crossing && --steps > 0);
     } while (--rounds > 0);
 }
 
@@ -39,11 +42,11 @@ FUNCTION void walk(Run* run, Photon* p) {
 #if LOCKSTEP
     // At most one kind of step is repeated, and a loop that is known to run once costs nothing.
     if (run->launch.scatter_steps > 1) {
-        walk_in_lockstep(run, p, run->launch.scatter_steps, 1);
+        walk_in_lockstep(run, p, true, false);
     } else if (run->launch.crossing_steps > 1) {
-        walk_in_lockstep(run, p, 1, run->launch.crossing_steps);
+        walk_in_lockstep(run, p, false, true);
     } else {
-        walk_in_lockstep(run, p, 1, 1);
+        walk_in_lockstep(run, p, false, false);
     }
 #else
     walk_alone(run, p, STEPS_ALONE);

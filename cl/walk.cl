@@ -179,7 +179,6 @@ FUNCTION void enter_voxel(const SceneParams* scene, Photon* p, Crossing crossing
 }
 
 // Plays roulette, and takes on the medium of the voxel entered.
-
 FUNCTION void meet_medium(Run* run, Photon* p) {
     const bool may_differ =
         VOXEL_OPTICS || MIXED_LABELS ||

@@ -70,14 +70,10 @@ Signal::Signal(const Reading& reading, std::size_t channel_index, std::size_t re
     }
 }
 
-int receiver_number(const Scene& scene, std::size_t receiver) {
-    return receiver < scene.detectors.size() ? static_cast<int>(receiver) + 1 : -1;
-}
-
 Axis receiver_axis(const Reading& reading, ArrayBuilder& arrays) {
     std::vector<double> numbers(reading.layout.receivers);
     for (std::size_t receiver = 0; receiver < numbers.size(); ++receiver) {
-        numbers[receiver] = receiver_number(reading.scene, receiver);
+        numbers[receiver] = reading.scene.receiver_number(receiver);
     }
     return arrays.scale("detector", "1", numbers);
 }

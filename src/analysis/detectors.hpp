@@ -24,8 +24,6 @@ struct Signal {
     std::vector<double> partial_paths;  ///< mm, by label from 1
 };
 
-/// The number by which users know a receiver: from 1, or -1 for the detecting faces.
-int receiver_number(const Scene& scene, std::size_t receiver);
 Axis receiver_axis(const Reading& reading, ArrayBuilder& arrays);
 
 /// Adds /detectors/..., and gives the signals by channel and then receiver.

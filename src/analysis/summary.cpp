@@ -39,7 +39,7 @@ Json media_json(const Reading& reading, const std::vector<Estimate>& shares) {
 Json signal_json(const Reading& reading, const Signal& signal) {
     const Scene& scene = reading.scene;
     const bool is_detector = signal.receiver < scene.detectors.size();
-    Json entry{{"detector", receiver_number(scene, signal.receiver)},
+    Json entry{{"detector", scene.receiver_number(signal.receiver)},
                {"name", is_detector ? scene.detectors[signal.receiver].name : "detecting faces"},
                {"signal", signal.weight.value},
                {"signal_error", signal.weight.error},

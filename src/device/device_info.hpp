@@ -20,8 +20,8 @@ struct DeviceInfo {
     bool exact_division = false;  ///< it can round division and roots correctly
 
     bool long_atomics = false;
-    bool takes_cache_hints = false;  ///< PTX's, from Ampere on
-    bool takes_ptx = false;          ///< NVIDIA's compiler, from Volta on
+    int ptx_capability = 0;  ///< NVIDIA's compute capability, as 90 for 9.0
+    bool takes_ptx = false;  ///< NVIDIA's compiler, from Volta on
 
     bool is_cpu() const { return type == "CPU"; }
     bool is_gpu() const { return type == "GPU"; }

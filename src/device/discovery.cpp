@@ -15,6 +15,7 @@ namespace {
 constexpr cl_device_info uuid_khr = 0x106a;
 constexpr cl_device_info pci_bus_info_khr = 0x410f;
 constexpr cl_device_info capability_major_nv = 0x4000;
+constexpr cl_device_info capability_minor_nv = 0x4001;
 constexpr cl_device_info warp_size_nv = 0x4003;
 constexpr cl_device_info wavefront_width_amd = 0x4043;
 constexpr cl_device_info preferred_group_multiple = 0x1067;
@@ -59,9 +60,11 @@ DeviceInfo describe(const cl::Device& device) {
         .exact_division =
             (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0};
     info.long_atomics = extensions.find("cl_khr_int64_base_atomics") != std::string::npos;
-    info.takes_ptx = extensions.find("cl_nv_compiler_options") != std::string::npos &&
-                     optional_info<cl_uint>(device, capability_major_nv) >= 7;
-    info.takes_cache_hints = info.takes_ptx && optional_info<cl_uint>(device, capability_major_nv) >= 8;
+    if (extensions.find("cl_nv_compiler_options") != std::string::npos) {
+        info.ptx_capability = 10 * optional_info<cl_int>(device, capability_major_nv) +
+                              optional_info<cl_int>(device, capability_minor_nv);
+    }
+    info.takes_ptx = info.ptx_capability >= 70;
     info.warp = info.is_cpu() ? 1 : gpu_warp(device, extensions);
     for (const auto& [extension, query] :
          {std::pair("cl_khr_device_uuid", uuid_khr), std::pair("cl_khr_pci_bus_info", pci_bus_info_khr)}) {

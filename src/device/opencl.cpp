@@ -37,11 +37,11 @@ bool is_complete(const cl::Event& event) {
     return status == CL_COMPLETE;
 }
 
-void sleep_until_complete(const cl::Event& event) {
+void sleep_until_complete(const cl::Event& event, double longest_nap) {
     const double start = clock_seconds();
     while (!is_complete(event)) {
         // Naps grow with the wait: short commands are seen at once, long ones cost few wake-ups.
-        const double nap = std::clamp((clock_seconds() - start) / 8, 20e-6, 4e-3);
+        const double nap = std::clamp((clock_seconds() - start) / 8, 20e-6, longest_nap);
         std::this_thread::sleep_for(std::chrono::duration<double>(nap));
     }
 }

@@ -12,7 +12,7 @@ namespace mcsim {
 std::string describe_failure(const std::exception& error);
 
 /// Sleeps until the event has completed, since some drivers' own waits spin. Its queue must be flushed.
-void sleep_until_complete(const cl::Event& event);
+void sleep_until_complete(const cl::Event& event, double longest_nap = 4e-3);
 
 /// Throws cl::Error if the command failed.
 bool is_complete(const cl::Event& event);

@@ -13,25 +13,29 @@ namespace {
 
 constexpr std::size_t status_slots = 4;
 
-/// NVIDIA's compute units hold a GPU's 1,024 work-items only if each takes at most 64 registers.
 std::string compiler_options(const DeviceInfo& device, const KernelScene& scene, const MemoryPlan& plan,
                              bool exact) {
-    std::string options = concat("-cl-std=CL1.2 -w ", exact ? "-cl-fp32-correctly-rounded-divide-sqrt " : "",
-                                 device.takes_ptx ? "-cl-nv-maxrregcount=64" : "-cl-denorms-are-zero");
+    constexpr std::size_t registers_per_unit = 65536;  // on NVIDIA, shared out in eights
+    const std::size_t registers = registers_per_unit * device.compute_units / plan.most_work_items / 8 * 8;
+    std::string options =
+        concat("-cl-std=CL1.2 -w ", exact ? "-cl-fp32-correctly-rounded-divide-sqrt " : "",
+               device.takes_ptx ? concat("-cl-nv-maxrregcount=", registers) : "-cl-denorms-are-zero");
+    // A hint to the cache covers at most 4 GB.
+    const bool hints =
+        plan.gathered > 0 && device.ptx_capability >= 80 && plan.bytes_of(plan.volume) <= UINT32_MAX;
     for (const auto& [name, on] : {std::pair("NVIDIA", device.takes_ptx),
                                    {"NATIVE_MATH", !exact},
                                    {"LOCKSTEP", !device.is_cpu()},
                                    {"LONG_WORDS", plan.long_words},
                                    {"WIDE_INDEX", plan.wide_index()},
+                                   {"SHEETS", !scene.has_plain_sheet() || plan.passes > 1},
                                    {"SOURCE_BOX", plan.source_box},
                                    {"BRICKS", plan.bricks},
-                                   {"GATHERS", plan.gathers},
-                                   // A hint covers at most 4 GB.
-                                   {"CACHE_HINTS", plan.gathers && device.takes_cache_hints &&
-                                                       plan.bytes_of(plan.volume) <= UINT32_MAX}}) {
+                                   {"CACHE_HINTS", hints}}) {
         options += concat(" -D", name, "=", on ? 1 : 0);
     }
-    return concat(options, " -DLANES=", plan.lanes, " ", scene.feature_options());
+    return concat(options, " -DGATHERED=", plan.gathered, " -DLANES=", plan.lanes, " ",
+                  scene.feature_options());
 }
 
 const cl::Program& program_for(Device& device, const KernelScene& scene, const MemoryPlan& plan,
@@ -122,7 +126,7 @@ void DeviceScene::make_kernels() {
             kernel.getWorkGroupInfo<CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE>(device.handle());
         kernels_[pass] = {kernel, plan.source_box && pass == Pass::tally ? BOX_GROUP
                                   : lockstep
-                                      ? std::min({4 * warp, limit, plan.gathers ? GATHER_GROUP : limit})
+                                      ? std::min({4 * warp, limit, plan.gathered > 0 ? GATHER_GROUP : limit})
                                       : 1};
     };
     make(Pass::tally, "tally_photons");
@@ -172,8 +176,9 @@ Launch DeviceScene::launch(Pass pass, kernel::LaunchParams params, std::uint32_t
     return launched;
 }
 
-double DeviceScene::await(const Launch& launch, const char* name, std::uint64_t photons) {
-    sleep_until_complete(launch.kernel.event);
+double DeviceScene::await(const Launch& launch, const char* name, std::uint64_t photons,
+                          bool work_is_queued) {
+    sleep_until_complete(launch.kernel.event, work_is_queued ? 4e-3 : 5e-4);
     sleep_until_complete(launch.status_read);
     const auto [start, end] = device.interval_of(launch.kernel);
     activities.push_back({Activity::Kind::kernel, name, start, end, photons});
@@ -181,16 +186,16 @@ double DeviceScene::await(const Launch& launch, const char* name, std::uint64_t 
     return end - start;
 }
 
-void DeviceScene::transfer(const cl::Buffer& buffer, void* memory, std::size_t bytes, const char* name,
-                           bool to_device) {
+void DeviceScene::transfer(const cl::Buffer& buffer, std::size_t offset, void* memory, std::size_t bytes,
+                           const char* name, bool to_device) {
     if (bytes == 0) {
         return;
     }
     const double start = clock_seconds();
     if (to_device) {
-        device.queue().enqueueWriteBuffer(buffer, CL_TRUE, 0, bytes, memory);
+        device.queue().enqueueWriteBuffer(buffer, CL_TRUE, offset, bytes, memory);
     } else {
-        device.queue().enqueueReadBuffer(buffer, CL_TRUE, 0, bytes, memory);
+        device.queue().enqueueReadBuffer(buffer, CL_TRUE, offset, bytes, memory);
     }
     activities.push_back({Activity::Kind::transfer, name, start, clock_seconds(), bytes});
 }

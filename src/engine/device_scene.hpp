@@ -26,18 +26,20 @@ public:
 
     /// Enqueues a pass over the sheets of `group`.
     Launch launch(Pass pass, kernel::LaunchParams params, std::uint32_t group);
-    /// Waits for a launch and notes it. Gives its kernel's seconds.
-    double await(const Launch& launch, const char* name, std::uint64_t photons);
+    /// Waits for a launch and notes it; it looks more often if the device has little else to do. Gives its
+    /// kernel's seconds.
+    double await(const Launch& launch, const char* name, std::uint64_t photons, bool work_is_queued = false);
 
     template <class T>
-    std::vector<T> read(const cl::Buffer& buffer, std::size_t count, const char* name) {
+    std::vector<T> read(const cl::Buffer& buffer, std::size_t count, const char* name,
+                        std::size_t first = 0) {
         std::vector<T> values(count);
-        transfer(buffer, values.data(), count * sizeof(T), name, false);
+        transfer(buffer, first * sizeof(T), values.data(), count * sizeof(T), name, false);
         return values;
     }
     template <class T>
     void write(const cl::Buffer& buffer, std::vector<T>& values, const char* name) {
-        transfer(buffer, values.data(), values.size() * sizeof(T), name, true);
+        transfer(buffer, 0, values.data(), values.size() * sizeof(T), name, true);
     }
 
     /// Forgets live photons, waiting hits and all sums.
@@ -60,8 +62,8 @@ public:
 
 private:
     void make_kernels();
-    void transfer(const cl::Buffer& buffer, void* memory, std::size_t bytes, const char* name,
-                  bool to_device);
+    void transfer(const cl::Buffer& buffer, std::size_t offset, void* memory, std::size_t bytes,
+                  const char* name, bool to_device);
 
     // NOLINTNEXTLINE(bugprone-exception-escape): the OpenCL wrappers may throw when they let go
     struct Kernel {

@@ -45,8 +45,7 @@ DeviceTally::DeviceTally(Device& device, const cl::Program& program, Role role, 
     const cl_ulong word_count = bytes_ / (plan.long_words ? sizeof(cl_ulong) : sizeof(cl_uint));
     clear_.setArg(0, words_);
     clear_.setArg(1, word_count);
-    mark_.setArg(4, cl_ulong{cells_ / tile_cells});
-    mark_.setArg(5, lit_);
+    mark_.setArg(4, lit_);
     pack_.setArg(6, listed_);
     pack_.setArg(7, packed_);
     if (plan.long_words && cells_ > 0) {

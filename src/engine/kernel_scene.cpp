@@ -182,7 +182,6 @@ std::string KernelScene::feature_options() const {
         {"ISOTROPIC_LATER", params.isotropic_after > 0},
         {"ROULETTE", params.roulette_weight > 0},
         {"VOLUME", layout.quantities > 0},
-        {"SHEETS", layout.volume_sheets() > 1 || scene.time.start > 0},
         {"LENGTH_SHEETS", layout.has_length},
         {"DETECTS", layout.receivers > 0},
         {"BUILT_DETECTORS", std::ranges::any_of(detectors, built)},

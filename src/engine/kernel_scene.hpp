@@ -20,6 +20,12 @@ struct KernelScene {
     /// The features that the scene uses, as compiler options. Values stay out, so that programs are reused.
     std::string feature_options() const;
 
+    /// Whether all deposits go to one sheet, whatever their time.
+    bool has_plain_sheet() const { return layout.volume_sheets() <= 1 && scene.time.start == 0; }
+
+    /// Then photons stay near their source, and make few deposits.
+    bool mostly_scatters() const { return scattering_share > 0.6; }
+
     Scene scene;
     TallyLayout layout;
     std::shared_ptr<const WalkGrid> grid;

@@ -1,7 +1,6 @@
 #include "engine/later_passes.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/errors.hpp"
 #include "base/parallel.hpp"
@@ -48,17 +47,16 @@ DetectedPhoton detected_photon(const KernelScene& packed, std::uint64_t number, 
     const bool signed_pattern = light.pattern_scales.size() == 1;
     const double scale =
         light.weight_scale * (signed_pattern ? light.tables[light.params.pixel_factors + hit.pixel] : 1);
-    return {
-        .number = scene.replay ? scene.replay->numbers[number] : number,
-        .seed = scene.seed,
-        .detector = hit.receiver < scene.detectors.size() ? static_cast<std::int32_t>(hit.receiver) + 1 : -1,
-        .source = source_number(scene, hit.source),
-        .pixel = hit.pixel,
-        .launch_weight = static_cast<float>(hit.launch_weight * scale),
-        .weight = static_cast<float>(hit.weight * scale),
-        .time = static_cast<float>(hit.time * scene.voxel_mm / light_speed_mm_per_s),
-        .position = to_array(hit.position),
-        .direction = to_array(hit.direction)};
+    return {.number = scene.replay ? scene.replay->numbers[number] : number,
+            .seed = scene.seed,
+            .detector = scene.receiver_number(hit.receiver),
+            .source = source_number(scene, hit.source),
+            .pixel = hit.pixel,
+            .launch_weight = static_cast<float>(hit.launch_weight * scale),
+            .weight = static_cast<float>(hit.weight * scale),
+            .time = static_cast<float>(hit.time * scene.voxel_mm / light_speed_mm_per_s),
+            .position = to_array(hit.position),
+            .direction = to_array(hit.direction)};
 }
 
 void keep_records(DeviceScene& device, std::span<const std::uint64_t> numbers, Tallies& tallies) {
@@ -104,8 +102,6 @@ void keep_records(DeviceScene& device, std::span<const std::uint64_t> numbers, T
 void detail_hits(DeviceScene& device, const StepSchedule& schedule, std::size_t count, const HitPass& pass) {
     const std::uint32_t group = pass.group;
     Tallies* tallies = pass.tallies;
-    const auto numbers =
-        device.read<std::uint64_t>(device.numbers, tallies != nullptr ? count : 0, "read hits");
     const bool senses =
         std::size_t{group} * device.plan.sensitivity.sheets < device.scene->layout.sensitivity_sheets();
     for (std::size_t first = 0; first < count && (senses || tallies != nullptr); first += pass.rows) {
@@ -118,7 +114,8 @@ void detail_hits(DeviceScene& device, const StepSchedule& schedule, std::size_t 
             pass.drain();
         }
         if (tallies != nullptr) {
-            keep_records(device, std::span(numbers).subspan(first, rows), *tallies);
+            keep_records(device, device.read<std::uint64_t>(device.numbers, rows, "read hits", first),
+                         *tallies);
         }
     }
 }

@@ -41,19 +41,37 @@ kernel::TallyWindow window_of(std::size_t sheet, std::size_t sheets, std::uint32
         " fewer voxels, -S 0 or another device"));
 }
 
-/// A step with several deposits is not vectorised, and then lanes only cost.
-std::uint32_t lanes_for(const KernelScene& scene, const DeviceInfo& device) {
-    const bool one_deposit = scene.layout.quantities <= 1 && scene.light.pattern_scales.empty();
-    return device.is_cpu() && one_deposit ? 32 : 1;
+/// Long words are faster unless the light spreads over more of them than the cache holds; then bricks are.
+bool suits_bricks(const KernelScene& scene, const DeviceInfo& device) {
+    const TallyLayout& layout = scene.layout;
+    const bool compact = layout.grid.cells * layout.volume_sheets() * sizeof(std::uint64_t) <= cache_bytes ||
+                         scene.mostly_scatters();
+    return !scene.grid->optics.empty() ||
+           (!device.is_cpu() && layout.quantities > 0 && (!compact || !device.long_atomics));
 }
 
-/// Where photons mostly scatter, deposits are too few to matter.
+/// Sixteen need more local memory than a compute unit has, except on the chips for data centres.
+std::uint32_t deposits_to_gather(const KernelScene& scene, const DeviceInfo& device) {
+    if (!device.takes_ptx || scene.layout.quantities == 0 || !scene.light.pattern_scales.empty()) {
+        return 0;
+    }
+    return device.ptx_capability == 80 || (device.ptx_capability >= 90 && device.ptx_capability < 110) ? 16
+                                                                                                       : 8;
+}
+
+/// A step with several deposits is not vectorised, and then lanes only cost.
+bool suits_lanes(const KernelScene& scene, const DeviceInfo& device) {
+    return device.is_cpu() && scene.layout.quantities <= 1 && scene.light.pattern_scales.empty();
+}
+
 bool suits_source_box(const KernelScene& scene, const DeviceInfo& device) {
-    const bool one_plain_sheet = scene.layout.volume_sheets() == 1 && scene.scene.time.start == 0 &&
-                                 scene.light.pattern_scales.empty();
-    return device.local_memory >= std::size_t{48} * 1024 && device.largest_group >= BOX_GROUP &&
-           one_plain_sheet && scene.beam_hits && scene.light.sources.size() == 1 &&
-           scene.scattering_share <= 0.6 && std::ranges::max(scene.scene.volume->size) <= BOX_LONGEST_SIDE;
+    const bool box_fits = device.local_memory >= std::size_t{48} * 1024 &&
+                          device.largest_group >= BOX_GROUP &&
+                          std::ranges::max(scene.scene.volume->size) <= BOX_LONGEST_SIDE;
+    const bool one_spot =
+        scene.beam_hits && scene.light.sources.size() == 1 && scene.light.pattern_scales.empty();
+    return box_fits && one_spot && scene.layout.quantities > 0 && scene.has_plain_sheet() &&
+           !scene.mostly_scatters();
 }
 
 std::uint32_t passes_for(std::size_t sheets, std::size_t at_once) {
@@ -63,16 +81,13 @@ std::uint32_t passes_for(std::size_t sheets, std::size_t at_once) {
 }  // namespace
 
 MemoryPlan::MemoryPlan(const KernelScene& scene, const DeviceInfo& device)
-    : most_work_items(device.compute_units * (device.is_cpu() ? std::size_t{1} : 1024)),
-      lanes(lanes_for(scene, device)) {
-    const TallyLayout& layout = scene.layout;
-    // Long words are faster unless the light spreads over more of them than the cache holds; then bricks are.
-    // Photons that mostly scatter stay near their source.
-    const bool compact = layout.grid.cells * layout.volume_sheets() * sizeof(std::uint64_t) <= cache_bytes ||
-                         scene.scattering_share > 0.6;
-    bricks = !scene.grid->optics.empty() ||
-             (!device.is_cpu() && layout.quantities > 0 && (!compact || !device.long_atomics));
-    gathers = bricks && layout.quantities > 0 && device.takes_ptx && scene.light.pattern_scales.empty();
+    : bricks(suits_bricks(scene, device)),
+      gathered(bricks ? deposits_to_gather(scene, device) : 0),
+      lanes(suits_lanes(scene, device) ? 32 : 1),
+      // Gathering gains more from registers than from work-items.
+      most_work_items(device.compute_units * std::size_t{device.is_cpu() ? 1U
+                                                         : gathered > 0  ? 768U
+                                                                         : 1024U}) {
     const std::size_t fixed = plan_lists(scene, device);
     plan_tallies(scene, device, fixed);
     const auto total = [&] { return fixed + bytes_of(volume) + bytes_of(sensitivity) + bytes_of(counters); };
@@ -80,25 +95,32 @@ MemoryPlan::MemoryPlan(const KernelScene& scene, const DeviceInfo& device)
         std::max({volume.plane, sensitivity.plane, counters.plane}) * bytes_per_long_cell;
     long_words = !device.is_cpu() && !bricks && device.long_atomics && passes == 1 &&
                  2 * total() <= device.memory && longest <= device.largest_buffer;
-    settled_slots = volume.slots;
-    constexpr std::uint32_t spread_shift = 3;
-    const std::size_t spread_bytes = bytes_of(volume) << spread_shift;
-    const std::size_t spare = std::min<std::size_t>(device.largest_buffer / 4, 1024 * megabyte);
     source_box = long_words && suits_source_box(scene, device);
-    if (source_box) {
-        // The box takes the hottest voxels, so a few copies will do for the rest.
-        group_shift = std::min<std::uint32_t>(group_shift, 2);
-        while (bytes_of(window_of(volume.sheet, 1, layout.batches << group_shift)) >
-               std::max(spare, bytes_of(volume))) {
-            --group_shift;
-        }
-        settled_slots = layout.batches << group_shift;
-        volume = window_of(volume.sheet, volume.sheets, settled_slots);
-    } else if (long_words && volume.slots == 1U << group_shift && spread_bytes <= spare) {
-        volume = window_of(volume.sheet, volume.sheets, volume.slots << spread_shift);
-        group_shift += spread_shift;
+    settled_slots = volume.slots;
+    if (long_words) {
+        plan_spare_slots(scene.layout.batches,
+                         std::min<std::size_t>(device.largest_buffer / 4, 1024 * megabyte));
     }
     total_bytes = total();
+}
+
+void MemoryPlan::plan_spare_slots(std::uint32_t batches, std::size_t room) {
+    const auto with_slots = [&](std::uint32_t slots) {
+        return window_of(volume.sheet, volume.sheets, slots);
+    };
+    constexpr std::uint32_t spread_shift = 3;
+    if (source_box) {
+        // One batch is hot at a time. The box takes its hottest voxels, so four copies will do for the rest.
+        group_shift = std::min(group_shift, 2U);
+        while (bytes_of(with_slots(batches << group_shift)) > std::max(room, bytes_of(volume))) {
+            --group_shift;
+        }
+        settled_slots = batches << group_shift;
+        volume = with_slots(settled_slots);
+    } else if (volume.slots == 1U << group_shift && bytes_of(volume) << spread_shift <= room) {
+        volume = with_slots(volume.slots << spread_shift);
+        group_shift += spread_shift;
+    }
 }
 
 bool MemoryPlan::wide_index() const {

@@ -29,8 +29,10 @@ struct MemoryPlan {
     /// Each live photon may still be detected once the limit is reached.
     std::size_t most_hits() const { return hit_limit + most_work_items * lanes + 1; }
 
+    bool bricks;             ///< cl/bricks.cl
+    std::uint32_t gathered;  ///< deposits of a photon that are made together (cl/gather.cl); 0 for none
+    std::uint32_t lanes;     ///< photons that a work-item walks at once (cl/lanes.cl)
     std::size_t most_work_items;
-    std::uint32_t lanes;  ///< photons that each walks at once (cl/lanes.cl)
     /// The first group of sheets of each tally; the photons are run `passes` times to fill all groups.
     /// Photon i uses slot i mod slots: there is one for each error batch, or more against contention.
     kernel::TallyWindow volume{}, sensitivity{}, counters{};
@@ -38,9 +40,7 @@ struct MemoryPlan {
     std::uint32_t group_shift = 0;    ///< 2^group_shift of the volume's slots are hot at a time
     std::uint32_t settled_slots = 1;  ///< those beyond are for photons near the source (cl/run.cl)
     bool long_words = false;
-    bool bricks = false;        ///< cl/bricks.cl
     bool source_box = false;    ///< cl/source_box.cl
-    bool gathers = false;       ///< cl/gather.cl
     std::size_t hit_limit = 0;  ///< detected photons that may wait for their second pass
     std::size_t hit_rows = 0;   ///< of those, how many are run at once
     std::size_t staging_bytes = 0;
@@ -50,6 +50,8 @@ private:
     /// Gives the bytes of all that is not a volume's tally.
     std::size_t plan_lists(const KernelScene& scene, const DeviceInfo& device);
     void plan_tallies(const KernelScene& scene, const DeviceInfo& device, std::size_t fixed);
+    /// More copies of the volume against contention, as far as they fit in `room` bytes.
+    void plan_spare_slots(std::uint32_t batches, std::size_t room);
 };
 
 }  // namespace mcsim

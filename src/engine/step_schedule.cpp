@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "engine/scheduler.hpp"
 
@@ -78,9 +79,12 @@ void StepSchedule::apply(kernel::LaunchParams& launch) const {
 void StepSchedule::learn(const kernel::LaunchParams& launch, const kernel::Status& status, double seconds,
                          bool cut_short) {
     using namespace kernel;
-    if (cut_short) {
-        step_budget_ = std::clamp(2 * launch_seconds / seconds, 0.1, 10.0) * launch.budget *
-                       steps_between_services(launch);
+    // A launch that ends by its budget ends raggedly, so that is left for launches far longer than planned.
+    const double sampled = std::accumulate(std::begin(status.states), std::end(status.states), 0.0);
+    const double services = cut_short ? launch.budget : lockstep_ ? sampled / SAMPLED_WORK_ITEMS : 0;
+    if (cut_short || (launch.finish == 0 && services >= 16)) {
+        const double steps = 3 * launch_seconds / seconds * services * steps_between_services(launch);
+        step_budget_ = std::clamp(steps, step_budget_ / 10, step_budget_ * 10);
     }
     const double walking = status.states[WALKING];
     const double waiting = status.states[AT_BOUNDARY] + status.states[EXPIRING] + status.states[KILLED];

@@ -50,7 +50,9 @@ Worker::Work Worker::tickets_for(Range range) const {
 
 std::optional<Worker::Work> Worker::next_work(const Feed& feed) {
     if (const std::optional<Range> range = backlog_.empty() ? feed.take() : std::nullopt) {
-        ranges_.push_back(*range);
+        if (group_ == 0) {
+            ranges_.push_back(*range);
+        }
         backlog_.push_back(tickets_for(*range));
     }
     if (!backlog_.empty()) {
@@ -78,7 +80,8 @@ void Worker::land(const Feed& feed) {
     flights_.pop_front();
     const kernel::LaunchParams& params = flight.launch.params;
     const double seconds =
-        device_.await(flight.launch, params.finish != 0 ? "last photons" : "photons", flight.unreported);
+        device_.await(flight.launch, params.finish != 0 ? "last photons" : "photons", flight.unreported,
+                      !flights_.empty() && flights_.front().unreported > 0);
     status_ = *flight.launch.status;
     const bool cut_short = status_.cursor < params.tickets - params.cursor;
     const bool out_of_budget =
@@ -136,11 +139,7 @@ void Worker::run(const Feed& feed) {
 }
 
 void Worker::drain() {
-    if (std::size_t{group_} * device_.plan.volume.sheets < tallies_.layout.volume_sheets()) {
-        device_.volume.drain(tallies_.volume, group_, device_.activities);
-    } else {
-        device_.volume.clear();  // this pass is for the sensitivities alone
-    }
+    device_.volume.drain(tallies_.volume, group_, device_.activities);
     device_.sensitivity.drain(tallies_.sensitivity, group_, device_.activities);
     if (group_ == 0) {
         device_.counters.drain(tallies_.counters, 0, device_.activities);
@@ -151,10 +150,9 @@ void Worker::drain() {
 
 Tallies Worker::collect() {
     drain();
-    const std::vector<Range> ranges = ranges_;
     for (group_ = 1; group_ < passes(); ++group_) {
         std::size_t next = 0;
-        run({[&] { return next < ranges.size() ? std::optional(ranges[next++]) : std::nullopt; },
+        run({[&] { return next < ranges_.size() ? std::optional(ranges_[next++]) : std::nullopt; },
              [](std::uint64_t, double) {}});
         drain();
     }

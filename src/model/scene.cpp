@@ -67,6 +67,10 @@ bool Scene::detects() const {
     return recording.detect && (!detectors.empty() || std::ranges::count(boundaries.detecting, true) > 0);
 }
 
+int Scene::receiver_number(std::size_t receiver) const {
+    return receiver < detectors.size() ? static_cast<int>(receiver) + 1 : -1;
+}
+
 double Scene::longest_flight() const {
     // An index below 1 makes the clock's steps smaller, so it stalls sooner.
     double least_n = std::min(std::ranges::min(media, {}, &Medium::n).n, 1.0);

@@ -98,6 +98,8 @@ struct Scene {
     bool has_volume_errors() const;
     /// Whether any detector or detecting face is at work.
     bool detects() const;
+    /// The number by which users know a receiver: from 1 for a detector, or -1 for the detecting faces.
+    int receiver_number(std::size_t receiver) const;
     /// The time in s at which photons expire however long the window is (limits::flight_voxels).
     double longest_flight() const;
     /// The properties of the voxel at this index; for mixed labels, their mean.

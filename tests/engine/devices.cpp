@@ -4,8 +4,7 @@
 #include <future>
 
 #include "base/errors.hpp"
-#include "driver_spy.hpp"
-#include "support/catch.hpp"
+#include "same_bits.hpp"
 #include "support/simulate.hpp"
 
 using namespace mcsim;
@@ -40,18 +39,6 @@ Outcome run_on(const DeviceRequest& request, const std::vector<double>& shares =
 const Result& on_one_device() {
     static const Result result = run_on({"1"}).result;
     return result;
-}
-
-void check_same(const Result& result, const Result& expected) {
-    CHECK(result.summary == expected.summary);
-    for (const auto& [path, array] : expected.arrays) {
-        CAPTURE(path);
-        CHECK((result.arrays.at(path).values == array.values));
-    }
-}
-
-bool was_built_with(const DriverSpy& spy, const std::string& option) {
-    return spy.build_options.at(0).find(option) != std::string::npos;
 }
 
 }  // namespace
@@ -95,29 +82,6 @@ TEST_CASE("a GPU's schedule, words and bricks give a CPU's bits") {
     check_same(run_on({"1"}).result, expected);
     CHECK(was_built_with(spy, "-DLOCKSTEP=1"));
     CHECK(was_built_with(spy, spy.without_long_atomics ? "-DBRICKS=1" : "-DLONG_WORDS=1"));
-}
-
-TEST_CASE("the box around the source changes no bit, wherever the source points") {
-    const std::string source =
-        GENERATE(R"("Pos": [2.5, 35, -2], "Dir": [0, 0, 1])", R"("Pos": [39, 3.5, 7], "Dir": [-1, 0, 0.2])",
-                 R"("Pos": [20, 20, 9], "Dir": [0.1, 1, 0])");
-    CAPTURE(source);
-    // Light reaches beyond the box on every side, fades into the finer planes, and wraps the hottest words.
-    const Scene scene = scene_of(R"({
-        "Session": {"Photons": 1, "RNGSeed": 5, "BCFlags": "c__c__"}, "Forward": {"T0": 0, "T1": 4e-10, "Dt": 4e-10},
-        "Domain": {"OriginType": 1, "Media": [[0, 0, 1, 1], [0.15, 0.5, 0.8, 1.37], [1, 2, 0, 1.6]]},
-        "Optode": {"Source": {)" +
-                                 source + R"(}, "Detector": [{"Pos": [3, 30, 0], "R": 4}]},
-        "Shapes": [{"Grid": {"Tag": 1, "Size": [39, 41, 17]}}, {"Sphere": {"Tag": 2, "O": [9, 30, 6], "R": 5}}]})");
-    const auto run = [&](bool as_gpu) {
-        DriverSpy spy;
-        spy.as_gpu = as_gpu;
-        Engine engine(open_devices({"1"}), {.portable = true});
-        Result result = simulate(engine, scene, photons);
-        CHECK(was_built_with(spy, "-DSOURCE_BOX=1") == as_gpu);
-        return result;
-    };
-    check_same(run(true), run(false));
 }
 
 TEST_CASE("gates that do not fit in a buffer run in groups") {

@@ -1,0 +1,85 @@
+// The forms that the kernel takes for speed change no bit. A CPU walks in lanes, and a GPU in lockstep.
+
+#include <random>
+
+#include "same_bits.hpp"
+#include "support/simulate.hpp"
+
+using namespace mcsim;
+
+namespace {
+
+Result run_in_form(const Scene& scene, bool as_gpu, std::initializer_list<const char*> options) {
+    DriverSpy spy;
+    spy.as_gpu = as_gpu;
+    Engine engine(open_devices({"1"}), {.portable = true});
+    Result result = simulate(engine, scene, 30'011);
+    for (const std::string option : options) {
+        CAPTURE(option);
+        CHECK(was_built_with(spy, option));
+    }
+    return result;
+}
+
+}  // namespace
+
+TEST_CASE("the box around the source changes no bit, wherever the source points") {
+    const std::string source =
+        GENERATE(R"("Pos": [2.5, 35, -2], "Dir": [0, 0, 1])", R"("Pos": [39, 3.5, 7], "Dir": [-1, 0, 0.2])",
+                 R"("Pos": [20, 20, 9], "Dir": [0.1, 1, 0])");
+    CAPTURE(source);
+    // Light reaches beyond the box on every side, fades into the finer planes, and wraps the hottest words.
+    const Scene scene = scene_of(R"({
+        "Session": {"Photons": 1, "RNGSeed": 5, "BCFlags": "c__c__"}, "Forward": {"T0": 0, "T1": 4e-10, "Dt": 4e-10},
+        "Domain": {"OriginType": 1, "Media": [[0, 0, 1, 1], [0.15, 0.5, 0.8, 1.37], [1, 2, 0, 1.6]]},
+        "Optode": {"Source": {)" +
+                                 source + R"(}, "Detector": [{"Pos": [3, 30, 0], "R": 4}]},
+        "Shapes": [{"Grid": {"Tag": 1, "Size": [39, 41, 17]}}, {"Sphere": {"Tag": 2, "O": [9, 30, 6], "R": 5}}]})");
+    check_same(run_in_form(scene, true, {"-DSOURCE_BOX=1", "-DLANES=1"}),
+               run_in_form(scene, false, {"-DSOURCE_BOX=0", "-DLANES=32"}));
+}
+
+TEST_CASE("each voxel's properties give the same bits as two numbers and as four") {
+    // Odd sizes leave bricks half filled. No light reaches the voxels beyond the gap.
+    Scene scene = scene_of(R"({
+        "Session": {"Photons": 1, "RNGSeed": 5, "BCFlags": "_c__c_"}, "Forward": {"T0": 0, "T1": 2e-10, "Dt": 1e-10},
+        "Domain": {"OriginType": 1, "Media": [[0, 0, 1, 1], [0.1, 1, 0.5, 1.37]]},
+        "Optode": {"Source": {"Pos": [4.5, 3.5, 0], "Dir": [0, 0, 1]}},
+        "Shapes": [{"Grid": {"Tag": 1, "Size": [9, 7, 13]}}, {"ZSlabs": {"Tag": 0, "Bound": [10, 12]}}]})");
+    const auto volume = std::make_shared<Volume>(*scene.volume);
+    std::mt19937 random(1);
+    std::uniform_real_distribution<float> factor(0.1F, 2);
+    for (std::size_t voxel = 0; voxel < volume->voxels(); ++voxel) {
+        volume->optics.push_back({0.1F * factor(random), factor(random), 0.5F, 1.37F});
+    }
+    scene.volume = volume;
+    const Result expected = run_in_form(scene, false, {"-DVOXEL_OPTICS=2", "-DLANES=32"});
+    REQUIRE(expected.summary["energy"]["absorbed"] > 0.1);
+    check_same(run_in_form(scene, true, {"-DVOXEL_OPTICS=2", "-DLOCKSTEP=1"}), expected);
+    volume->optics.back().g = 0.9F;
+    check_same(run_in_form(scene, false, {"-DVOXEL_OPTICS=4"}), expected);
+}
+
+TEST_CASE("a beam meets the properties of the very voxels that it crosses") {
+    const int axis = GENERATE(0, 1, 2);
+    Scene scene = scene_of(R"({
+        "Session": {"Photons": 1, "RNGSeed": 5, "DoMismatch": false}, "Forward": {"T0": 0, "T1": 2e-10, "Dt": 1e-10},
+        "Domain": {"OriginType": 1, "Media": [[0, 0, 1, 1], [0.1, 0, 0, 1]]},
+        "Optode": {"Source": {"Pos": [2.5, 3.5, 1.5], "Dir": [)" +
+                           std::string(std::array{"1, 0, 0", "0, 1, 0", "0, 0, 1"}[axis]) + R"(]}},
+        "Shapes": [{"Grid": {"Tag": 1, "Size": [9, 7, 6]}}]})");
+    const auto volume = std::make_shared<Volume>(*scene.volume);
+    std::mt19937 random(1);
+    std::uniform_real_distribution<float> mua(0, 0.5F);
+    for (std::size_t voxel = 0; voxel < volume->voxels(); ++voxel) {
+        volume->optics.push_back({mua(random), 0, 0, 1});
+    }
+    scene.volume = volume;
+    std::array<std::size_t, 3> at{2, 3, 1};
+    double depth = -0.5 * volume->optics[volume->index(at[0], at[1], at[2])].mua;
+    for (; at[axis] < volume->size[axis]; ++at[axis]) {
+        depth += volume->optics[volume->index(at[0], at[1], at[2])].mua;
+    }
+    const double escaped = run_in_form(scene, false, {"-DBRICKS=1"}).summary["energy"]["escaped"];
+    CHECK(std::abs(escaped - std::exp(-depth)) < 1e-5);
+}
