@@ -12,6 +12,11 @@ FUNCTION ulong word_of(const SceneParams* scene, const TallyWindow* window, uint
     return in_grid ? cell / scene->sheet * window->sheet + stored_cell(scene, index) : NO_WORD;
 }
 
+// The inverse of `word_of`, for bricks.
+FUNCTION ulong cell_of(const SceneParams* scene, const TallyWindow* window, ulong word) {
+    return word / window->sheet * scene->sheet + index_in_bricks(scene, (uint)(word % window->sheet));
+}
+
 // A driver's own fill cannot be trusted past the first few gigabytes of a buffer.
 __kernel KERNEL_GROUP void clear_words(GLOBAL Word* words, ulong count) {
     for (ulong tile = get_group_id(0); tile < count / TILE_CELLS; tile += get_num_groups(0)) {
@@ -19,11 +24,6 @@ __kernel KERNEL_GROUP void clear_words(GLOBAL Word* words, ulong count) {
             words[tile * TILE_CELLS + within] = 0;
         }
     }
-}
-
-// The inverse of `word_of`, for bricks.
-FUNCTION ulong cell_of(const SceneParams* scene, const TallyWindow* window, ulong word) {
-    return word / window->sheet * scene->sheet + index_in_bricks(scene, (uint)(word % window->sheet));
 }
 
 // Whether any slot or plane holds something in `count` cells from `first`.
@@ -60,7 +60,7 @@ __kernel KERNEL_GROUP void mark_tiles(const GLOBAL Word* words, const SceneParam
 
 #if LONG_WORDS
 // Nobody sees these words as they grow, so the host has them looked at every second: far too short for
-// 2^34 additions to one word, which would take it from here to overflow.
+// photons to add the 2^38 voxel lengths to one word that would take it from here to overflow.
 __kernel void watch_words(const GLOBAL Word* words, ulong count, GLOBAL Status* status) {
     for (ulong word = get_global_id(0); word < count; word += get_global_size(0)) {
         if (abs((long)words[word]) >= 1UL << 61) {

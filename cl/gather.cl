@@ -2,15 +2,17 @@
 // requests bound the speed. So a warp notes its deposits in local memory and makes them after every GATHERED
 // crossing steps, arranged so that one instruction carries all of a photon's, which share bricks.
 
+#define WARP 32
 #define GATHER_ROW (GATHERED + 1)  // odd, so that rows fall in different banks
 
 // The finer planes are asked to leave the cache first: they are thinly spread, and would push out plane 0.
 FUNCTION ulong cache_policy(Tally tally) {
     ulong policy = 0;
 #if CACHE_HINTS
+    const uint plane_bytes = tally.plane * sizeof(Word);
     asm volatile("createpolicy.range.global.L2::evict_last.L2::evict_first.b64 %0, [%1], %2, %3;"
                  : "=l"(policy)
-                 : "l"(tally.words), "r"(4 * tally.plane), "r"(12 * tally.plane));
+                 : "l"(tally.words), "r"(plane_bytes), "r"(3 * plane_bytes));
 #endif
     return policy;
 }
@@ -31,10 +33,10 @@ FUNCTION uint send(GLOBAL Word* word, uint units, ulong policy) {
 
 FUNCTION void make_gathered_deposits(Run* run) {
     const uint item = get_local_id(0);
-    const uint lane = item % 32;
+    const uint lane = item % WARP;
     const __local Addition* first =
         run->notes + (item - lane + lane / GATHERED) * GATHER_ROW + lane % GATHERED;
-    const uint spacing = 32 / GATHERED * GATHER_ROW;
+    const uint spacing = WARP / GATHERED * GATHER_ROW;
     // All are sent before any answer is looked at.
     uint before[GATHERED];
 #pragma unroll
@@ -59,8 +61,8 @@ FUNCTION void make_gathered_deposits(Run* run) {
 }
 #endif
 
-// Ends a crossing step, for every work-item of the warp, whether it crossed or not.
-FUNCTION void gather(Run* run) {
+// For every work-item of the warp, whether it crossed or not.
+FUNCTION void end_crossing_step(Run* run) {
 #if GATHERS
     if (run->pass == PASS_TALLY) {
         run->notes[get_local_id(0) * GATHER_ROW + run->noted] = run->note;

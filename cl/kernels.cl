@@ -20,8 +20,8 @@ FUNCTION void run_pass(Run* run, GLOBAL Photon* suspended) {
 }
 
 // Every kernel takes the same arguments; a buffer that the scene does not need is null.
-#define TRANSPORT_KERNEL(name, which_pass)                                                            \
-    __kernel KERNEL_GROUP void name(                                                                  \
+#define TRANSPORT_KERNEL(name, which_pass, GROUP)                                                     \
+    __kernel GROUP void name(                                                                         \
         const SceneParams scene, const LaunchParams launch, const GLOBAL CODE* restrict grid,         \
         const GLOBAL Optics* restrict media, const GLOBAL float* restrict voxel_optics,               \
         const GLOBAL uint* restrict voxel_mix, const GLOBAL SourceParams* restrict sources,           \
@@ -51,13 +51,18 @@ FUNCTION void run_pass(Run* run, GLOBAL Photon* suspended) {
         run_pass(&run, suspended);                                                                    \
     }
 
-TRANSPORT_KERNEL(tally_photons, PASS_TALLY)
+// With NVIDIA set, the host's limit on registers makes the group fit, and the attribute would cost 2 %.
+#if SOURCE_BOX && !NVIDIA
+TRANSPORT_KERNEL(tally_photons, PASS_TALLY, __attribute__((reqd_work_group_size(BOX_GROUP, 1, 1))))
+#else
+TRANSPORT_KERNEL(tally_photons, PASS_TALLY, KERNEL_GROUP)
+#endif
 #if DETECTS
-TRANSPORT_KERNEL(detail_photons, PASS_DETAIL)
+TRANSPORT_KERNEL(detail_photons, PASS_DETAIL, KERNEL_GROUP)
 #endif
 #if SENSITIVITIES
-TRANSPORT_KERNEL(sense_photons, PASS_SENSITIVITY)
+TRANSPORT_KERNEL(sense_photons, PASS_SENSITIVITY, KERNEL_GROUP)
 #endif
 #if TRAJECTORIES
-TRANSPORT_KERNEL(trace_photons, PASS_TRACE)
+TRANSPORT_KERNEL(trace_photons, PASS_TRACE, KERNEL_GROUP)
 #endif

@@ -4,8 +4,10 @@
 #if LANES > 1
 
 #define PHOTON_WORDS (sizeof(Photon) / sizeof(uint))
-#define ALL_LANES (~0U >> (32 - LANES))
+#define ALL_LANES (~0U >> (MOST_LANES - LANES))
 #define FEW_LANES 3            // so few photons walk faster alone
+#define STEPS_OF_FEW 8         // in a round, which is then about as long as one of vectors
+#define VECTOR_WIDTH 16        // floats in the widest registers
 #define ROUNDS_PER_SURVEY 256  // then every lane is served, as a photon may grow late within one voxel
 
 // The photons word by word, so that one vector holds one field of them all.
@@ -43,7 +45,7 @@ FUNCTION uint take_lane(uint* set) {
 }
 
 FUNCTION void scatter_lanes(Run* run, Lanes* lanes) {
-#pragma clang loop vectorize_width(16) unroll(disable)
+#pragma clang loop vectorize_width(VECTOR_WIDTH) unroll(disable)
     for (uint lane = 0; lane < LANES; ++lane) {
         Photon p = photon_in(lanes, lane);
         if ((int)will_scatter(&p) & (int)(p.state == WALKING)) {
@@ -66,7 +68,7 @@ typedef struct {
 FUNCTION void cross_lanes(const Run* run, Lanes* lanes, Leftovers* left) {
     const SceneParams* scene = &run->world.scene;
     uint depositing = 0, unsure = 0, waiting = 0;
-#pragma clang loop vectorize_width(16) unroll(disable)
+#pragma clang loop vectorize_width(VECTOR_WIDTH) unroll(disable)
     for (uint lane = 0; lane < LANES; ++lane) {
         Run noting = *run;
         noting.notes_deposits = true;
@@ -81,8 +83,7 @@ FUNCTION void cross_lanes(const Run* run, Lanes* lanes, Leftovers* left) {
             absorb(&noting, &p, true);
             enter_voxel(scene, &p, crossing);
         }
-        const bool sure = !VOXEL_OPTICS && !MIXED_LABELS &&
-                          (int)(p.code >= scene->first_interior) & (int)!is_faint(run, &p);
+        const bool sure = meets_nothing(run, &p);
         p.code -= (int)plain & (int)sure;
         put_photon(lanes, lane, p);
         left->words[lane] = noting.note.word;
@@ -157,7 +158,7 @@ FUNCTION void transport_lanes(Run* run, Lanes* lanes, Photon* ticket) {
             if (survey && get_global_id(0) == 0) {
                 sample_state(run, &p);
             }
-            walk_alone(run, &p, alone ? 8 : 1);
+            walk_alone(run, &p, alone ? STEPS_OF_FEW : 1);
             attend(run, &p);
             if (p.state == IDLE) {
                 tickets_left = start_from_ticket(run, &p, ticket, tickets_left);

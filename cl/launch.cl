@@ -98,7 +98,7 @@ FUNCTION void launch_photon(Run* run, Photon* p) {
     p->source = ray.source;
     p->pixel = ray.pixel;
     p->time = entry.distance * world->scene.void_clock;
-    p->path = 0.0F;
+    p->path = p->path_rest = p->momentum_rest = 0.0F;
     p->absorbed = 0.0F;
     p->scatterings = 0;
     p->code = 0;

@@ -80,13 +80,16 @@ enum {
 #define COUNTER_BATCHES 32
 #define TILE_CELLS 64
 #define GATHER_GROUP 128  // the most work-items in a group that gathers deposits
+#define MOST_LANES 32     // one for each bit of a word (lanes.cl)
 
-// The box around the source (source_box.cl). With a driver's own few bytes it fits in 48 KB.
+// The box around the source (source_box.cl). It lacks its last row, so that with a driver's own few bytes it
+// fits in 48 KB.
 #define BOX_WIDTH 32
 #define BOX_DEPTH 12
 #define BOX_CELLS (BOX_WIDTH * BOX_WIDTH * BOX_DEPTH - BOX_WIDTH)
-#define BOX_GROUP 1024        // the work-items that share one
-#define BOX_LONGEST_SIDE 990  // of a volume whose places can be packed
+#define BOX_GROUP 1024  // the work-items that share one
+// In a longer volume, ten bits of a packed place could wrap around into the box.
+#define BOX_LONGEST_SIDE (1024 - BOX_WIDTH - 2)
 #define BOX_STEP_ACROSS 1U
 #define BOX_STEP_ALONG (1U << 10)
 #define BOX_STEP_UP (1U << 21)
@@ -157,10 +160,10 @@ typedef struct {
     uint tickets, chunk, blocks, group_shift;
     uint finish;  // when tickets run out: 1 follows live photons to their end, 0 keeps them for the next
                   // launch
-    uint budget;  // the most services by one work-item
+    uint budget;  // the most services by one work-item, or with lanes the most rounds
     uint scatter_steps, crossing_steps, rounds;  // the schedule; results do not depend on it
     uint settled_slots;                          // of the volume, that a photon uses after its first service
-    uint unused;
+    uint padding;
     uint hit_limit;
     uint writes_points;  // tracing: 0 only counts them
     uint cursor;         // tickets that an earlier launch claimed
@@ -225,4 +228,5 @@ typedef struct {
     uint state;
     uint queued;  // photons left on this work-item's ticket
     uint source, pixel, scatterings;
+    float path_rest, momentum_rest;  // what rounding kept from those sums in this voxel, with DENSE_MEDIA
 } Photon;

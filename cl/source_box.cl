@@ -4,6 +4,9 @@
 // A photon's place is packed so that one mask tells whether it is in the box, and one product where:
 // bits 0 to 9 count across the beam, bits 10 to 20 along it, and bits 21 to 31 across it the other way.
 
+#if BOX_WIDTH != 32 || BOX_DEPTH > 16
+#error "the mask and the product below need a box of 5 x 5 x 4 bits"
+#endif
 #define BEYOND_BOX_MASK (~((BOX_WIDTH - 1U) * (BOX_STEP_ACROSS + BOX_STEP_UP) + 15U * BOX_STEP_ALONG))
 #define FAR_FROM_BOX (1024U * BOX_STEP_ALONG)
 
@@ -18,9 +21,10 @@ FUNCTION uint box_place_of(const SceneParams* scene, uint index, bool in_batch) 
 
 // Makes an addition to `cell` or a fainter plane of it. A word of the box that wraps carries into the tally.
 FUNCTION void add_through_box(Tally tally, __local uint* box, uint place, Index cell, Addition addition) {
-    const uint offset = place * 0x40004U;  // in bytes, times 2^16
+    // Shifts by 18 and by 2 line up the three counts as an offset in bytes, times 2^16.
+    const uint offset = place * ((1U << 18) + (1U << 2));
     const bool beyond = (int)(((place & BEYOND_BOX_MASK) | (uint)(addition.word - cell)) != 0) |
-                        (int)(offset >= BOX_CELLS * 0x40000U);
+                        (int)(offset >= BOX_CELLS << 18);
     if (beyond) {
         atom_add(tally.words + addition.word, (ulong)addition.units);
     } else if (atomic_add((__local uint*)((__local uchar*)box + (offset >> 16)), addition.units) >

@@ -23,7 +23,7 @@ FUNCTION void walk_in_lockstep(Run* run, Photon* p, bool repeats_scattering, boo
             if ((int)!will_scatter(p) & (int)(p->state == WALKING)) {
                 cross_face(run, p);
             }
-            gather(run);
+            end_crossing_step(run);
         } while (repeats_crossing && --steps > 0);
     } while (--rounds > 0);
 }
@@ -106,13 +106,15 @@ FUNCTION bool resume_transport(Run* run, GLOBAL Photon* suspended) {
     p.slot_cell = (Index)p.slot_cell;
     p.brick_cell = BRICKS ? p.brick_cell : 0;
     p.box_place = 0;
+    p.path_rest = DENSE_MEDIA ? p.path_rest : 0.0F;
+    p.momentum_rest = 0.0F;
 #if SOURCE_BOX
     transport_through_box(run, &p);
 #else
     run->cache_policy = cache_policy(run->volume);
     transport(run, &p);
     while (GATHERS && run->noted != 0) {
-        gather(run);
+        end_crossing_step(run);
     }
 #endif
     *suspended = p;

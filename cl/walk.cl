@@ -21,10 +21,22 @@ FUNCTION bool is_late(const Run* run, const Photon* p) {
     return !(time_of(p) < run->world.scene.time_limit);
 }
 
+// A photon may scatter millions of times in one voxel of a dense medium, and a plain sum would stall. Kahan's
+// does not.
+FUNCTION float grown(float sum, float step, float* rest) {
+    if (!DENSE_MEDIA) {
+        return sum + step;
+    }
+    const float owed = step + *rest;
+    const float larger = sum + owed;
+    *rest = owed - (larger - sum);
+    return larger;
+}
+
 FUNCTION void scatter(Run* run, Photon* p) {
     const SceneParams* scene = &run->world.scene;
     p->offset = along(p->offset, p->flight, p->direction);
-    p->path += p->flight;
+    p->path = grown(p->path, p->flight, &p->path_rest);
     if (run->pass == PASS_TRACE && is_late(run, p)) {
         p->state = EXPIRING;
         return;
@@ -45,7 +57,7 @@ FUNCTION void scatter(Run* run, Photon* p) {
     }
     p->flight = exponential2(flight_bits) * p->optics.free_path;
     run->in_voxel.scatterings += 1;
-    run->in_voxel.momentum += 1.0F - polar.cosine;
+    run->in_voxel.momentum = grown(run->in_voxel.momentum, 1.0F - polar.cosine, &p->momentum_rest);
 }
 
 // The label that a photon meets in a voxel of tissue.
@@ -112,7 +124,7 @@ FUNCTION void absorb(Run* run, Photon* p, bool short_path) {
     close_voxel(run, p);
     p->absorbed = fma(p->optics.mua, weighted_length, p->absorbed);
     p->weight = weight;
-    p->path = 0.0F;
+    p->path = p->path_rest = p->momentum_rest = 0.0F;
 }
 
 FUNCTION bool is_faint(const Run* run, const Photon* p) {
@@ -176,6 +188,12 @@ FUNCTION void enter_voxel(const SceneParams* scene, Photon* p, Crossing crossing
         p->box_place += signed_step(p->direction, crossing, scene->box_steps[0], scene->box_steps[1],
                                     scene->box_steps[2]);
     }
+}
+
+// Whether `next_code` would need no read, and `meet_medium` would do nothing.
+FUNCTION bool meets_nothing(const Run* run, const Photon* p) {
+    return !VOXEL_OPTICS && !MIXED_LABELS &&
+           (int)(p->code >= run->world.scene.first_interior) & (int)!is_faint(run, p);
 }
 
 // Plays roulette, and takes on the medium of the voxel entered.

@@ -16,13 +16,13 @@ constexpr std::size_t status_slots = 4;
 std::string compiler_options(const DeviceInfo& device, const KernelScene& scene, const MemoryPlan& plan,
                              bool exact) {
     constexpr std::size_t registers_per_unit = 65536;  // on NVIDIA, shared out in eights
-    const std::size_t registers = registers_per_unit * device.compute_units / plan.most_work_items / 8 * 8;
+    const std::size_t registers = registers_per_unit / plan.form.work_items_per_unit / 8 * 8;
     std::string options =
         concat("-cl-std=CL1.2 -w ", exact ? "-cl-fp32-correctly-rounded-divide-sqrt " : "",
                device.takes_ptx ? concat("-cl-nv-maxrregcount=", registers) : "-cl-denorms-are-zero");
     // A hint to the cache covers at most 4 GB.
     const bool hints =
-        plan.gathered > 0 && device.ptx_capability >= 80 && plan.bytes_of(plan.volume) <= UINT32_MAX;
+        plan.form.gathered > 0 && device.ptx_capability >= 80 && plan.bytes_of(plan.volume) <= UINT32_MAX;
     for (const auto& [name, on] : {std::pair("NVIDIA", device.takes_ptx),
                                    {"NATIVE_MATH", !exact},
                                    {"LOCKSTEP", !device.is_cpu()},
@@ -30,11 +30,11 @@ std::string compiler_options(const DeviceInfo& device, const KernelScene& scene,
                                    {"WIDE_INDEX", plan.wide_index()},
                                    {"SHEETS", !scene.has_plain_sheet() || plan.passes > 1},
                                    {"SOURCE_BOX", plan.source_box},
-                                   {"BRICKS", plan.bricks},
+                                   {"BRICKS", plan.form.bricks},
                                    {"CACHE_HINTS", hints}}) {
         options += concat(" -D", name, "=", on ? 1 : 0);
     }
-    return concat(options, " -DGATHERED=", plan.gathered, " -DLANES=", plan.lanes, " ",
+    return concat(options, " -DGATHERED=", plan.form.gathered, " -DLANES=", plan.form.lanes, " ",
                   scene.feature_options());
 }
 
@@ -50,6 +50,15 @@ const cl::Program& program_for(Device& device, const KernelScene& scene, const M
     }
     return device.program(kernel_source,
                           compiler_options(info, scene, plan, uses_portable_math(info, portable)));
+}
+
+std::size_t group_size_for(const cl::Kernel& kernel, const Device& device, const KernelForm& form) {
+    if (device.info().is_cpu()) {
+        return 1;
+    }
+    const auto limit = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device.handle());
+    const auto warp = kernel.getWorkGroupInfo<CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE>(device.handle());
+    return std::min({4 * warp, limit, form.gathered > 0 ? GATHER_GROUP : limit});
 }
 
 }  // namespace
@@ -69,7 +78,7 @@ DeviceScene::DeviceScene(Device& on, std::shared_ptr<const KernelScene> kernel_s
       suspended_(device.buffer("suspended", plan.most_work_items * plan.suspended_bytes())),
       statuses_(device.pinned("statuses", status_slots * sizeof(kernel::Status))) {
     if (plan.hit_limit > 0) {
-        numbers = device.buffer("numbers", (plan.most_hits()) * sizeof(cl_ulong));
+        numbers = device.buffer("numbers", plan.most_hits() * sizeof(cl_ulong));
     }
     if (scene->scene.recording.trajectories) {
         point_offsets = device.buffer("point offsets", (traced_photons + 1) * sizeof(cl_uint));
@@ -121,13 +130,9 @@ void DeviceScene::make_kernels() {
         for (cl_uint i = 0; i < buffers.size(); ++i) {
             kernel.setArg(2 + i, buffers[i]);
         }
-        const auto limit = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device.handle());
-        const auto warp =
-            kernel.getWorkGroupInfo<CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE>(device.handle());
-        kernels_[pass] = {kernel, plan.source_box && pass == Pass::tally ? BOX_GROUP
-                                  : lockstep
-                                      ? std::min({4 * warp, limit, plan.gathered > 0 ? GATHER_GROUP : limit})
-                                      : 1};
+        kernels_[pass] = {kernel, plan.source_box && pass == Pass::tally
+                                      ? BOX_GROUP
+                                      : group_size_for(kernel, device, plan.form)};
     };
     make(Pass::tally, "tally_photons");
     if (scene->layout.receivers > 0) {
@@ -143,8 +148,7 @@ void DeviceScene::make_kernels() {
     // A process that is bound to a few cores, as MPI ranks are, still sees every core as a compute unit.
     const std::size_t units =
         std::min<std::size_t>(device.info().compute_units, lockstep ? SIZE_MAX : usable_cores());
-    const std::size_t per_unit = plan.most_work_items / device.info().compute_units;
-    work_items = std::max<std::size_t>(per_unit / group, 1) * group * units;
+    work_items = std::max<std::size_t>(plan.form.work_items_per_unit / group, 1) * group * units;
 }
 
 Launch DeviceScene::launch(Pass pass, kernel::LaunchParams params, std::uint32_t group) {
@@ -178,7 +182,8 @@ Launch DeviceScene::launch(Pass pass, kernel::LaunchParams params, std::uint32_t
 
 double DeviceScene::await(const Launch& launch, const char* name, std::uint64_t photons,
                           bool work_is_queued) {
-    sleep_until_complete(launch.kernel.event, work_is_queued ? 4e-3 : 5e-4);
+    const double longest_nap = work_is_queued ? 4e-3 : 5e-4;  // s
+    sleep_until_complete(launch.kernel.event, longest_nap);
     sleep_until_complete(launch.status_read);
     const auto [start, end] = device.interval_of(launch.kernel);
     activities.push_back({Activity::Kind::kernel, name, start, end, photons});

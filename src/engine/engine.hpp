@@ -39,7 +39,7 @@ private:
     double rate_ = 0;
 };
 
-/// Bytes that a scene's tallies and volume take on a device that holds them at once.
+/// The least bytes that a scene's tallies and volume take on a device that holds them at once.
 std::size_t device_bytes(const Scene& scene);
 
 }  // namespace mcsim

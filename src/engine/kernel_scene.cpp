@@ -170,6 +170,11 @@ std::string KernelScene::feature_options() const {
     const auto built = [](const kernel::DetectorParams& d) {
         return d.rectangle != 0 || d.least_cosine > -1;
     };
+    constexpr float dense_free_path = 1e-3F * std::numbers::ln2_v<float>;  // 1,000 events in a voxel length
+    const float free_path =
+        grid->optics.empty()
+            ? std::ranges::min(std::span(media).subspan(1), {}, &kernel::Optics::free_path).free_path
+            : grid->shortest_free_path;
     const std::initializer_list<std::pair<const char*, bool>> features{
         {"AIMED", std::ranges::any_of(light.sources, aimed)},
         {"MANY_SOURCES", params.sources > 1},
@@ -178,6 +183,7 @@ std::string KernelScene::feature_options() const {
         {"REPLAY", scene.replay != nullptr},
         {"FLAT", params.flat_axis >= 0},
         {"MIXED_LABELS", !grid->mix.empty()},
+        {"DENSE_MEDIA", free_path < dense_free_path},
         {"PHASE_TABLE", params.phases > 0},
         {"ISOTROPIC_LATER", params.isotropic_after > 0},
         {"ROULETTE", params.roulette_weight > 0},

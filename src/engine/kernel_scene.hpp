@@ -23,7 +23,7 @@ struct KernelScene {
     /// Whether all deposits go to one sheet, whatever their time.
     bool has_plain_sheet() const { return layout.volume_sheets() <= 1 && scene.time.start == 0; }
 
-    /// Then photons stay near their source, and make few deposits.
+    /// From about two events in a voxel length, photons stay near their source and make few deposits.
     bool mostly_scatters() const { return scattering_share > 0.6; }
 
     Scene scene;

@@ -12,8 +12,6 @@ namespace {
 
 constexpr std::size_t megabyte = 1 << 20;
 
-constexpr std::size_t cache_bytes = 16 * megabyte;  ///< what a tally may count on
-
 /// Copies that keep work-items off each other's hottest voxels, as far as the cache holds them.
 std::uint32_t useful_copies(const TallyLayout& layout, const DeviceInfo& device) {
     // Most light is in the first few gates.
@@ -41,39 +39,6 @@ kernel::TallyWindow window_of(std::size_t sheet, std::size_t sheets, std::uint32
         " fewer voxels, -S 0 or another device"));
 }
 
-/// Long words are faster unless the light spreads over more of them than the cache holds; then bricks are.
-bool suits_bricks(const KernelScene& scene, const DeviceInfo& device) {
-    const TallyLayout& layout = scene.layout;
-    const bool compact = layout.grid.cells * layout.volume_sheets() * sizeof(std::uint64_t) <= cache_bytes ||
-                         scene.mostly_scatters();
-    return !scene.grid->optics.empty() ||
-           (!device.is_cpu() && layout.quantities > 0 && (!compact || !device.long_atomics));
-}
-
-/// Sixteen need more local memory than a compute unit has, except on the chips for data centres.
-std::uint32_t deposits_to_gather(const KernelScene& scene, const DeviceInfo& device) {
-    if (!device.takes_ptx || scene.layout.quantities == 0 || !scene.light.pattern_scales.empty()) {
-        return 0;
-    }
-    return device.ptx_capability == 80 || (device.ptx_capability >= 90 && device.ptx_capability < 110) ? 16
-                                                                                                       : 8;
-}
-
-/// A step with several deposits is not vectorised, and then lanes only cost.
-bool suits_lanes(const KernelScene& scene, const DeviceInfo& device) {
-    return device.is_cpu() && scene.layout.quantities <= 1 && scene.light.pattern_scales.empty();
-}
-
-bool suits_source_box(const KernelScene& scene, const DeviceInfo& device) {
-    const bool box_fits = device.local_memory >= std::size_t{48} * 1024 &&
-                          device.largest_group >= BOX_GROUP &&
-                          std::ranges::max(scene.scene.volume->size) <= BOX_LONGEST_SIDE;
-    const bool one_spot =
-        scene.beam_hits && scene.light.sources.size() == 1 && scene.light.pattern_scales.empty();
-    return box_fits && one_spot && scene.layout.quantities > 0 && scene.has_plain_sheet() &&
-           !scene.mostly_scatters();
-}
-
 std::uint32_t passes_for(std::size_t sheets, std::size_t at_once) {
     return sheets == 0 ? 1 : (sheets + at_once - 1) / at_once;
 }
@@ -81,21 +46,15 @@ std::uint32_t passes_for(std::size_t sheets, std::size_t at_once) {
 }  // namespace
 
 MemoryPlan::MemoryPlan(const KernelScene& scene, const DeviceInfo& device)
-    : bricks(suits_bricks(scene, device)),
-      gathered(bricks ? deposits_to_gather(scene, device) : 0),
-      lanes(suits_lanes(scene, device) ? 32 : 1),
-      // Gathering gains more from registers than from work-items.
-      most_work_items(device.compute_units * std::size_t{device.is_cpu() ? 1U
-                                                         : gathered > 0  ? 768U
-                                                                         : 1024U}) {
+    : form(scene, device), most_work_items(device.compute_units * form.work_items_per_unit) {
     const std::size_t fixed = plan_lists(scene, device);
     plan_tallies(scene, device, fixed);
     const auto total = [&] { return fixed + bytes_of(volume) + bytes_of(sensitivity) + bytes_of(counters); };
     const std::size_t longest =
         std::max({volume.plane, sensitivity.plane, counters.plane}) * bytes_per_long_cell;
-    long_words = !device.is_cpu() && !bricks && device.long_atomics && passes == 1 &&
+    long_words = !device.is_cpu() && !form.bricks && device.long_atomics && passes == 1 &&
                  2 * total() <= device.memory && longest <= device.largest_buffer;
-    source_box = long_words && suits_source_box(scene, device);
+    source_box = long_words && form.suits_source_box;
     settled_slots = volume.slots;
     if (long_words) {
         plan_spare_slots(scene.layout.batches,
@@ -147,7 +106,7 @@ std::size_t MemoryPlan::plan_lists(const KernelScene& scene, const DeviceInfo& d
 
 void MemoryPlan::plan_tallies(const KernelScene& scene, const DeviceInfo& device, std::size_t fixed) {
     const TallyLayout& layout = scene.layout;
-    const std::size_t sheet = bricks ? BrickGrid(*scene.scene.volume).cells : layout.grid.cells;
+    const std::size_t sheet = form.bricks ? BrickGrid(*scene.scene.volume).cells : layout.grid.cells;
     const std::size_t sheet_bytes = sheet * bytes_per_cell;
     const std::size_t least_volume = layout.quantities > 0 ? sheet_bytes * layout.batches : 0;
     const std::size_t least_sensitivity = layout.moment_count > 0 ? sheet_bytes : 0;

@@ -2,8 +2,7 @@
 
 #include <cstddef>
 
-#include "device/device_info.hpp"
-#include "engine/kernel_scene.hpp"
+#include "engine/kernel_form.hpp"
 
 namespace mcsim {
 
@@ -25,13 +24,13 @@ struct MemoryPlan {
     }
     bool wide_index() const;
     /// What a work-item keeps between launches: lanes have their ticket beside their photons.
-    std::size_t suspended_bytes() const { return (lanes > 1 ? lanes + 1 : 1) * sizeof(kernel::Photon); }
+    std::size_t suspended_bytes() const {
+        return (form.lanes > 1 ? form.lanes + 1 : 1) * sizeof(kernel::Photon);
+    }
     /// Each live photon may still be detected once the limit is reached.
-    std::size_t most_hits() const { return hit_limit + most_work_items * lanes + 1; }
+    std::size_t most_hits() const { return hit_limit + most_work_items * form.lanes + 1; }
 
-    bool bricks;             ///< cl/bricks.cl
-    std::uint32_t gathered;  ///< deposits of a photon that are made together (cl/gather.cl); 0 for none
-    std::uint32_t lanes;     ///< photons that a work-item walks at once (cl/lanes.cl)
+    KernelForm form;
     std::size_t most_work_items;
     /// The first group of sheets of each tally; the photons are run `passes` times to fill all groups.
     /// Photon i uses slot i mod slots: there is one for each error batch, or more against contention.

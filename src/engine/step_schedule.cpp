@@ -77,12 +77,13 @@ void StepSchedule::apply(kernel::LaunchParams& launch) const {
 }
 
 void StepSchedule::learn(const kernel::LaunchParams& launch, const kernel::Status& status, double seconds,
-                         bool cut_short) {
+                         bool out_of_budget) {
     using namespace kernel;
-    // A launch that ends by its budget ends raggedly, so that is left for launches far longer than planned.
+    // The budget is set to the steps that would fill three planned launches. It is only a guard against a
+    // watchdog, since a launch that ends by it leaves the device half idle first.
     const double sampled = std::accumulate(std::begin(status.states), std::end(status.states), 0.0);
-    const double services = cut_short ? launch.budget : lockstep_ ? sampled / SAMPLED_WORK_ITEMS : 0;
-    if (cut_short || (launch.finish == 0 && services >= 16)) {
+    const double services = out_of_budget ? launch.budget : lockstep_ ? sampled / SAMPLED_WORK_ITEMS : 0;
+    if (out_of_budget || (launch.finish == 0 && services >= 16)) {
         const double steps = 3 * launch_seconds / seconds * services * steps_between_services(launch);
         step_budget_ = std::clamp(steps, step_budget_ / 10, step_budget_ * 10);
     }

@@ -15,7 +15,7 @@ public:
     /// Sets the launch's schedule and its budget.
     void apply(kernel::LaunchParams& launch) const;
     void learn(const kernel::LaunchParams& launch, const kernel::Status& status, double seconds,
-               bool cut_short);
+               bool out_of_budget);
 
 private:
     bool lockstep_;

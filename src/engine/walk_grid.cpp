@@ -104,7 +104,7 @@ std::vector<Code> encode(const Volume& volume, std::size_t labels) {
 }  // namespace
 
 kernel::Optics kernel_optics(double mua, double mus, double g, double n, double voxel_mm) {
-    // From single precision, so that a table and the same values voxel by voxel give the same bits.
+    // From single precision, so that a table and the same values voxel by voxel give the same numbers.
     const auto per_voxel = [&](double coefficient) { return static_cast<float>(coefficient) * voxel_mm; };
     return {
         static_cast<float>(per_voxel(mua)),
@@ -141,10 +141,15 @@ void WalkGrid::pack_optics() {
     const Volume& volume = *volume_;
     const auto tissue = std::ranges::find_if(volume.labels, [](std::uint32_t label) { return label != 0; });
     shared_optics = volume.optics[(tissue - volume.labels.begin()) % volume.voxels()];
-    const bool shared =
-        std::ranges::equal(volume.optics, volume.labels, [&](const VoxelOptics& voxel, std::uint32_t label) {
-            return label == 0 || (voxel.g == shared_optics.g && voxel.n == shared_optics.n);
-        });
+    bool shared = true;
+    float most_mus = 0;
+    for (std::size_t i = 0; i < volume.voxels(); ++i) {
+        if (const VoxelOptics& voxel = volume.optics[i]; volume.labels[i] != 0) {
+            shared = shared && voxel.g == shared_optics.g && voxel.n == shared_optics.n;
+            most_mus = std::max(most_mus, voxel.mus);
+        }
+    }
+    shortest_free_path = kernel_optics(0, most_mus, 0, 1, voxel_mm_).free_path;
     optics_per_voxel = shared ? 2 : 4;
     const BrickGrid bricks(volume);
     optics.resize(bricks.cells * optics_per_voxel);

@@ -27,6 +27,7 @@ public:
     std::vector<float> optics;
     std::size_t optics_per_voxel = 0;
     VoxelOptics shared_optics;
+    float shortest_free_path = 0;  ///< in `optics`
     std::vector<std::uint32_t> mix;
 
 private:

@@ -37,7 +37,7 @@ Worker::Work Worker::tickets_for(Range range) const {
     // A core gains from staying in one slot. On a GPU, large tickets only lengthen the wait for the last
     // photons.
     const std::uint64_t chunk =
-        device_.lockstep ? 1 : range.size() / ((device_.plan.lanes > 1 ? 8 : 32) * device_.work_items);
+        device_.lockstep ? 1 : range.size() / ((device_.plan.form.lanes > 1 ? 8 : 32) * device_.work_items);
     kernel::LaunchParams params{.base = range.first / slots * slots};
     params.first = range.first - params.base;
     params.end = range.end - params.base;

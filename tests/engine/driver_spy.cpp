@@ -75,6 +75,11 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, vo
         *static_cast<cl_ulong*>(value) = spy->largest_buffer;
     } else if (name == CL_DEVICE_EXTENSIONS && spy->without_long_atomics) {
         std::memset(value, 0, size);
+    } else if (name == CL_DEVICE_EXTENSIONS && spy->as_nvidia) {
+        std::strncpy(static_cast<char*>(value), "cl_nv_compiler_options cl_khr_int64_base_atomics", size);
+    } else if (name == CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV && spy->as_nvidia) {
+        *static_cast<cl_int*>(value) = 6;
+        return CL_SUCCESS;
     }
     return status;
 }

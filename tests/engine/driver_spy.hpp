@@ -24,6 +24,7 @@ struct DriverSpy {
     bool takes_turns = false;
 
     bool as_gpu = false;
+    bool as_nvidia = false;  ///< of a generation that gets no PTX
     bool without_long_atomics = false;
     std::uint64_t largest_buffer = 0;  ///< 0: the true one
 

@@ -11,7 +11,7 @@ namespace {
 
 Result run_in_form(const Scene& scene, bool as_gpu, std::initializer_list<const char*> options) {
     DriverSpy spy;
-    spy.as_gpu = as_gpu;
+    spy.as_gpu = spy.as_nvidia = as_gpu;
     Engine engine(open_devices({"1"}), {.portable = true});
     Result result = simulate(engine, scene, 30'011);
     for (const std::string option : options) {

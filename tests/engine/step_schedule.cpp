@@ -33,9 +33,9 @@ TEST_CASE("the schedule learns to repeat the step that photons mostly take") {
 TEST_CASE("the budget lets a launch take three times as long as planned") {
     StepSchedule schedule(true, 0.5);
     const kernel::LaunchParams first = launch_by(schedule);
-    const bool cut_short = GENERATE(true, false);
+    const bool out_of_budget = GENERATE(true, false);
     kernel::Status status{};
     status.states[kernel::IDLE] = first.budget / 2 * SAMPLED_WORK_ITEMS;
-    schedule.learn(first, status, (cut_short ? 12 : 6) * launch_seconds, cut_short);
+    schedule.learn(first, status, (out_of_budget ? 12 : 6) * launch_seconds, out_of_budget);
     CHECK(std::abs(steps_allowed(launch_by(schedule)) / steps_allowed(first) - 0.25) < 0.01);
 }

@@ -179,3 +179,14 @@ TEST_CASE("a roulette threshold above the launch weight loses nothing") {
     CHECK(energy(result, "absorbed") > 0.3);
     CHECK(total(result, "absorbed_energy") == Approx(energy(result, "absorbed")));
 }
+
+TEST_CASE("the path keeps growing over millions of scattering events in one voxel") {
+    constexpr double mus = 6000;
+    Json overlay = Json::parse(all_faces_detect);
+    overlay["Optode"]["Source"]["Pos"] = {0.5, 0.5, 0.5};
+    const Result result = run_box({1, 1, 1}, concat("[0, ", mus, ", 0, 1]"), 3, overlay.dump());
+    const auto& counts = result.arrays.at("detected/scatterings").as<std::uint32_t>();
+    const double events = std::accumulate(counts.begin(), counts.end(), 0.0);
+    REQUIRE(events > 1e7);
+    CHECK(total(result, "detected/path") * mus == Approx(events).epsilon(0).margin(4.5 * std::sqrt(events)));
+}

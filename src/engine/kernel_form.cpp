@@ -1,0 +1,60 @@
+#include "engine/kernel_form.hpp"
+
+#include <algorithm>
+
+namespace mcsim {
+namespace {
+
+/// Long words are faster unless the light spreads over more of them than the cache holds; then bricks are.
+bool suits_bricks(const KernelScene& scene, const DeviceInfo& device) {
+    const TallyLayout& layout = scene.layout;
+    const bool compact = layout.grid.cells * layout.volume_sheets() * sizeof(std::uint64_t) <= cache_bytes ||
+                         scene.mostly_scatters();
+    return !scene.grid->optics.empty() ||
+           (!device.is_cpu() && layout.quantities > 0 && (!compact || !device.long_atomics));
+}
+
+std::uint32_t deposits_to_gather(const KernelScene& scene, const DeviceInfo& device) {
+    if (!device.takes_ptx || scene.layout.quantities == 0 || !scene.light.pattern_scales.empty()) {
+        return 0;
+    }
+    // Only the A100, H100, B200 and their kin have the local memory for sixteen.
+    const int chip = device.ptx_capability;
+    return chip == 80 || (chip >= 90 && chip < 110) ? 16 : 8;
+}
+
+/// A step with several deposits is not vectorised, and then lanes only cost.
+std::uint32_t lanes_for(const KernelScene& scene, const DeviceInfo& device) {
+    const bool one_deposit = scene.layout.quantities <= 1 && scene.light.pattern_scales.empty();
+    return device.is_cpu() && one_deposit ? MOST_LANES : 1;
+}
+
+/// Gathering gains more from registers than from work-items.
+std::size_t work_items_on_gpu(std::uint32_t gathered) {
+    return gathered > 0 ? 768 : 1024;
+}
+
+/// NVIDIA's GPUs from Maxwell on, which add in local memory without a lock. Others' were not measured.
+bool can_hold_box(const DeviceInfo& device) {
+    return device.ptx_capability >= 50 && device.local_memory > BOX_CELLS * sizeof(std::uint32_t) &&
+           device.largest_group >= BOX_GROUP;
+}
+
+/// A wide beam gains too, and one much wider than the box loses nothing.
+bool gains_from_box(const KernelScene& scene) {
+    const bool one_spot =
+        scene.beam_hits && scene.light.sources.size() == 1 && scene.light.pattern_scales.empty();
+    return one_spot && scene.layout.quantities > 0 && scene.has_plain_sheet() && !scene.mostly_scatters() &&
+           std::ranges::max(scene.scene.volume->size) <= BOX_LONGEST_SIDE;
+}
+
+}  // namespace
+
+KernelForm::KernelForm(const KernelScene& scene, const DeviceInfo& device)
+    : bricks(suits_bricks(scene, device)),
+      gathered(bricks ? deposits_to_gather(scene, device) : 0),
+      lanes(lanes_for(scene, device)),
+      work_items_per_unit(device.is_cpu() ? 1 : work_items_on_gpu(gathered)),
+      suits_source_box(can_hold_box(device) && gains_from_box(scene)) {}
+
+}  // namespace mcsim

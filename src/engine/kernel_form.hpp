@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+
+#include "device/device_info.hpp"
+#include "engine/kernel_scene.hpp"
+
+namespace mcsim {
+
+/// The form of the kernel that is fastest for a scene on a device. Results do not depend on it.
+struct KernelForm {
+    KernelForm(const KernelScene& scene, const DeviceInfo& device);
+
+    bool bricks;             ///< cl/bricks.cl
+    std::uint32_t gathered;  ///< deposits of a photon that are made together (cl/gather.cl); 0 for none
+    std::uint32_t lanes;     ///< photons that a work-item walks at once (cl/lanes.cl)
+    std::size_t work_items_per_unit;
+    bool suits_source_box;  ///< cl/source_box.cl, if there is room for long words
+};
+
+/// The part of a device's cache that a tally may count on.
+inline constexpr std::size_t cache_bytes = 16 << 20;
+
+}  // namespace mcsim
