@@ -3,6 +3,7 @@
 
 #include "base/codec.hpp"
 #include "base/errors.hpp"
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 
 namespace mcsim {
@@ -26,16 +27,19 @@ constexpr std::array<int, 256> digit_values = [] {
 
 std::string to_base64(std::string_view bytes) {
     std::string text((bytes.size() + 2) / 3 * 4, '=');
-    for (std::size_t in = 0, out = 0; in < bytes.size(); in += 3, out += 4) {
-        const std::size_t count = std::min<std::size_t>(3, bytes.size() - in);
-        std::uint32_t group = 0;
-        for (std::size_t i = 0; i < count; ++i) {
-            group |= static_cast<unsigned char>(bytes[in + i]) << (16 - 8 * i);
+    constexpr std::size_t bytes_per_task = 3 << 19;
+    parallel_for(bytes.size(), bytes_per_task, [bytes, to = text.data()](std::size_t begin, std::size_t end) {
+        for (std::size_t in = begin, out = begin / 3 * 4; in < end; in += 3, out += 4) {
+            const std::size_t count = std::min<std::size_t>(3, end - in);
+            std::uint32_t group = 0;
+            for (std::size_t i = 0; i < count; ++i) {
+                group |= static_cast<unsigned char>(bytes[in + i]) << (16 - 8 * i);
+            }
+            for (std::size_t i = 0; i <= count; ++i) {
+                to[out + i] = digits[group >> (18 - 6 * i) & 63];
+            }
         }
-        for (std::size_t i = 0; i <= count; ++i) {
-            text[out + i] = digits[group >> (18 - 6 * i) & 63];
-        }
-    }
+    });
     return text;
 }
 

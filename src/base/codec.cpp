@@ -83,6 +83,7 @@ std::string compress_deflate(std::string_view bytes, bool gzip) {
 
     using namespace std::string_view_literals;
     std::string packed(gzip ? "\x1f\x8b\x08\0\0\0\0\0\0\xff"sv : "\x78\x9c"sv);
+    packed.reserve(bytes.size() + count * 1024);  // untouched pages cost nothing, and growing copies
     uLong sum = empty_sum;
     for (std::size_t index = 0; index < count; ++index) {
         packed += pieces[index];

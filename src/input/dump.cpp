@@ -207,7 +207,14 @@ std::string dump(const Scene& scene, int debug_flags, Json shapes) {
                  {"Domain", domain_json(scene)},
                  {"Optode", optode_json(scene)}};
     root["Shapes"] = shapes.is_null() ? volume_json(scene) : std::move(shapes);
-    return root.dump(1, '\t', false, Json::error_handler_t::replace) + "\n";
+    // A packed volume needs no escapes, and may be hundreds of megabytes: it is put in afterwards.
+    std::string packed;
+    if (root["Shapes"].contains("_ArrayZipData_")) {
+        packed.swap(root["Shapes"]["_ArrayZipData_"].get_ref<std::string&>());
+    }
+    std::string text = root.dump(1, '\t', false, Json::error_handler_t::replace) + "\n";
+    text.insert(text.rfind('"'), packed);
+    return text;
 }
 
 }  // namespace

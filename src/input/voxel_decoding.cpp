@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "input/files.hpp"
 #include "input/jdata.hpp"
@@ -13,19 +14,25 @@ namespace {
 
 using Place = std::array<std::size_t, 3>;
 
-/// Calls `visit(offset in the stored array, index in the volume, place)`. With y outermost, the cache holds
-/// a slice of both, whichever of x and z is stored fastest.
+/// Calls `visit(offset in the stored array, index in the volume, place)`, a copy of it on each thread. With y
+/// outermost, the cache holds a slice of both, whichever of x and z is stored fastest.
 template <class Visit>
 void for_each_voxel(const StoredVolume& stored, const Visit& visit) {
-    const auto [nx, ny, nz] = stored.size;
-    const auto [along_x, along_y, along_z, unused] = stored.strides;
-    for (std::size_t y = 0; y < ny; ++y) {
-        for (std::size_t z = 0; z < nz; ++z) {
-            for (std::size_t x = 0; x < nx; ++x) {
-                visit(x * along_x + y * along_y + z * along_z, x + nx * (y + ny * z), Place{x, y, z});
+    constexpr std::size_t voxels_per_task = 1 << 20;
+    parallel_for(
+        stored.size[1], 1 + voxels_per_task / stored.size[0] / stored.size[2],
+        [&](std::size_t begin, std::size_t end) {
+            Visit own = visit;
+            const auto [nx, ny, nz] = stored.size;
+            const auto [along_x, along_y, along_z, unused] = stored.strides;
+            for (std::size_t y = begin; y < end; ++y) {
+                for (std::size_t z = 0; z < nz; ++z) {
+                    for (std::size_t x = 0; x < nx; ++x) {
+                        own(x * along_x + y * along_y + z * along_z, x + nx * (y + ny * z), Place{x, y, z});
+                    }
+                }
             }
-        }
-    }
+        });
 }
 
 [[noreturn]] void refuse_voxel(const Place& place, const std::string& cause) {
@@ -232,8 +239,8 @@ Volume decode_volume(const StoredVolume& stored, VoxelFormat format, const std::
     volume.labelled = mixed || format == VoxelFormat::labelplus || format == VoxelFormat::label_float;
     volume.mix.resize(mixed ? volume.voxels() : 0);
     volume.optics.resize(mixed ? 0 : volume.voxels());
-    VoxelReader reader(stored, format, media, voxel_mm);
-    for_each_voxel(stored, [&](std::size_t from, std::size_t to, const Place& place) {
+    for_each_voxel(stored, [&, reader = VoxelReader(stored, format, media, voxel_mm)](
+                               std::size_t from, std::size_t to, const Place& place) mutable {
         const auto [label, optics, mix] = reader.read(from, place);
         volume.labels[to] = label;
         if (mixed) {
