@@ -1,19 +1,35 @@
 #include "analysis/doses.hpp"
 
+#include "model/source_survey.hpp"
+
 namespace mcsim {
 namespace {
 
+/// The part of each channel's light that entered.
+std::vector<double> entered_shares(const Reading& reading) {
+    std::vector<double> shares(reading.layout.channels, reading.entered_share());
+    if (shares.size() > 1 && shares[0] < 1) {
+        const std::vector<double> drawn = drawn_shares(reading.scene);
+        for (std::size_t channel = 0; channel < shares.size(); ++channel) {
+            const double entered = reading.drawn().divide(reading.entered_batches(channel)).value;
+            shares[channel] = entered > 0 ? std::min(entered / drawn[channel], 1.0) : 0;
+        }
+    }
+    return shares;
+}
+
 /// What one unit of normalised fluence, and of energy absorbed in a voxel, comes to.
 struct DoseScale {
-    explicit DoseScale(const Reading& reading) {
+    explicit DoseScale(const Reading& reading) : entered(entered_shares(reading)) {
         const Light& light = reading.scene.light;
-        const double entering = (light.power_mw + light.pulse_energy_mj) * reading.entered_share();
-        fluence = entering * 100 / reading.face_area_mm2();
-        absorbed = entering / (reading.face_area_mm2() * reading.scene.voxel_mm);  // mW/mm^3 is W/cm^3
+        const double emitted = light.power_mw + light.pulse_energy_mj;
+        fluence = emitted * 100 / reading.face_area_mm2();
+        absorbed = emitted / (reading.face_area_mm2() * reading.scene.voxel_mm);  // mW/mm^3 is W/cm^3
         fluence_units = light.power_mw > 0 ? "mW/cm^2" : "mJ/cm^2";
         absorbed_units = light.power_mw > 0 ? "W/cm^3" : "J/cm^3";
     }
 
+    std::vector<double> entered;  ///< by channel; a further factor of both
     double fluence, absorbed;
     std::string fluence_units, absorbed_units;
 };
@@ -58,9 +74,9 @@ void add_depth_profiles(const Reading& reading, const DoseScale& scale, ArrayBui
                 dose_at(reading, reading.entered_volume(channel), channel, volume.index(at[0], at[1], at[2]),
                         reading.layout.grid.index(at[0], at[1], at[2]));
             profile("dose/fluence_by_depth", scale.fluence_units, channel * depth.size + step,
-                    fluence * scale.fluence);
+                    fluence * (scale.fluence * scale.entered[channel]));
             profile("dose/absorbed_by_depth", scale.absorbed_units, channel * depth.size + step,
-                    absorbed * scale.absorbed);
+                    absorbed * (scale.absorbed * scale.entered[channel]));
         }
     }
 }
@@ -81,10 +97,10 @@ void add_doses(const Reading& reading, ArrayBuilder& arrays) {
             reading.visit_layer(reading.tallies.volume, sheet, z, [&](std::size_t voxel, std::size_t cell) {
                 if (volume.labels[voxel] != 0 && entered > 0) {
                     const std::size_t place = channel * volume.voxels() + voxel;
-                    fluence[place] +=
-                        stored(reading.raw(Quantity::fluence, sheet, voxel, cell) / entered * scale.fluence);
-                    absorbed[place] +=
-                        stored(reading.raw(Quantity::energy, sheet, voxel, cell) / entered * scale.absorbed);
+                    fluence[place] += stored(reading.raw(Quantity::fluence, sheet, voxel, cell) / entered *
+                                             (scale.fluence * scale.entered[channel]));
+                    absorbed[place] += stored(reading.raw(Quantity::energy, sheet, voxel, cell) / entered *
+                                              (scale.absorbed * scale.entered[channel]));
                 }
             });
         }

@@ -10,7 +10,7 @@
 #include <array>
 #include <atomic>
 #include <csignal>
-#include <ctime>
+#include <fstream>
 #include <memory>
 #include <system_error>
 
@@ -36,7 +36,12 @@ std::size_t usable_cores() {
 std::uint64_t usable_memory() {
     rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
     getrlimit(RLIMIT_AS, &limit);
-    return std::min<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), limit.rlim_cur);
+    static const std::uint64_t in_container = [] {
+        std::uint64_t bytes = 0;
+        return std::ifstream("/sys/fs/cgroup/memory.max") >> bytes ? bytes : UINT64_MAX;
+    }();
+    const std::uint64_t installed = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    return std::min<std::uint64_t>({installed, limit.rlim_cur, in_container});
 }
 
 void prefer_large_pages(void* memory, std::size_t bytes) {
@@ -44,10 +49,6 @@ void prefer_large_pages(void* memory, std::size_t bytes) {
     if (std::align(page, page, memory, bytes) != nullptr) {
         madvise(memory, bytes / page * page, MADV_HUGEPAGE);
     }
-}
-
-double processor_seconds() {
-    return static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
 }
 
 int process_id() {

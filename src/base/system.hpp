@@ -10,14 +10,12 @@ namespace mcsim {
 /// The cores that this process may run on.
 std::size_t usable_cores();
 
-/// Bytes of memory that this process can hope for: the machine's, or a lower limit set on the process.
+/// Bytes of memory that this process can hope for: the machine's, or a lower limit set on it or its
+/// container.
 std::uint64_t usable_memory();
 
 /// Asks for large pages behind a block that is about to be filled, which spares most page faults.
 void prefer_large_pages(void* memory, std::size_t bytes);
-
-/// Seconds of processor time that this process has used, on all threads.
-double processor_seconds();
 
 int process_id();
 bool process_exists(int id);

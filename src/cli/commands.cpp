@@ -28,13 +28,14 @@ int scale(const Arguments& arguments, Machine& machine) {
             "`mcsim scale` times whole runs and keeps no result, so it takes no --shard, --until-error, "
             "--time-limit or --plot");
     }
-    const Scene scene = load(arguments).scene;
+    const LoadedScene loaded = load(arguments);
+    require_apart(with_side_files({}, arguments), files_read(arguments, loaded));
     std::ranges::for_each(with_side_files({}, arguments), require_writable);
     Scaling scaling;
     {
         ProgressBar bar(true);
-        scaling = measure_scaling(scene, machine.devices().get(), {arguments.shares, arguments.plan.portable},
-                                  control_for(arguments, bar));
+        scaling = measure_scaling(loaded.scene, machine.devices().get(),
+                                  {arguments.shares, arguments.plan.portable}, control_for(arguments, bar));
     }
     if (scaling.summary.empty()) {
         return exit_interrupted;
@@ -76,6 +77,9 @@ int batch(const Arguments& arguments, Machine& machine) {
     const auto failed = count(BatchRow::Status::failed) + count(BatchRow::Status::refused);
     std::cout << aligned(table) << count(BatchRow::Status::done) << " done"
               << (warned > 0 ? concat(" (", warned, " with warnings)") : "") << ", "
+              << (count(BatchRow::Status::stopped) > 0
+                      ? concat(count(BatchRow::Status::stopped), " partial, ")
+                      : "")
               << count(BatchRow::Status::skipped) << " skipped, " << failed << " failed; see " << csv.string()
               << "\n";
     return interrupted()                         ? exit_interrupted
@@ -102,6 +106,7 @@ std::string page_of(const fs::path& file) {
 int report(const Arguments& arguments) {
     const fs::path page =
         arguments.out.empty() ? beside(arguments.files[0], ".html") : fs::path(arguments.out);
+    require_apart({page}, {arguments.files[0]});
     const std::string html = page_of(arguments.files[0]);
     require_writable(page);
     write_text(page, html);

@@ -24,6 +24,15 @@ LoadedScene load(const Arguments& arguments) {
     return loaded;
 }
 
+std::vector<fs::path> files_read(const Arguments& arguments, const LoadedScene& loaded) {
+    const InputRequest& request = arguments.input;
+    std::vector<fs::path> files = loaded.files;
+    files.emplace_back(request.input);
+    files.insert(files.end(), request.overlays.begin(), request.overlays.end());
+    files.insert(files.end(), request.shapes.begin(), request.shapes.end());
+    return files;
+}
+
 std::vector<fs::path> with_side_files(std::vector<fs::path> files, const Arguments& arguments) {
     for (const std::string& file : {arguments.summary_file, arguments.trace_file}) {
         if (!file.empty()) {

@@ -9,7 +9,7 @@
 #include "input/describe.hpp"
 #include "input/dump.hpp"
 #include "jobs/merge.hpp"
-#include "jobs/results.hpp"
+#include "jobs/run_saver.hpp"
 #include "output/files.hpp"
 #include "output/hdf5_file.hpp"
 #include "output/mcx_files.hpp"
@@ -19,13 +19,6 @@ namespace mcsim {
 namespace {
 
 namespace fs = std::filesystem;
-
-Run start_run(const Arguments& arguments, const LoadedScene& loaded) {
-    Run run(loaded.scene, arguments.plan);
-    run.plan.with_quantity = loaded.quantity_given;
-    run.warnings = loaded.warnings;
-    return run;
-}
 
 void require_not_input(const Arguments& arguments, const fs::path& output) {
     const std::string& input = arguments.input.input;
@@ -40,51 +33,40 @@ void require_not_input(const Arguments& arguments, const fs::path& output) {
 }
 
 /// `told` of the warnings were printed before the run.
-int save_and_tell(const Arguments& arguments, const Run& run, SaveOptions options, std::size_t told) {
-    options.picture = arguments.plot ? beside(options.hdf5_file, ".png") : fs::path();
-    const Saved saved = save_run(run, options);
+int save_and_tell(const Arguments& arguments, const Run& run, RunSaver& saver, std::size_t told) {
+    const fs::path& hdf5_file = saver.hdf5_file();
+    const Saved saved = saver.save(run, arguments.plot ? beside(hdf5_file, ".png") : fs::path());
     write_side_files(arguments, saved.summary, run.record);
     for (std::size_t i = told; i < saved.summary["warnings"].size(); ++i) {
         print_problem("warning", saved.summary["warnings"][i]);
     }
     if (arguments.log == 1) {
-        write_text(beside(options.hdf5_file, ".log"), describe_run(saved.summary, saved.files));
+        write_text(beside(hdf5_file, ".log"), describe_run(saved.summary, saved.files));
     } else if (!arguments.log) {
         std::cout << describe_run(saved.summary, saved.files);
     }
-    if (run.is_unfinished() && std::ranges::count(saved.files, options.hdf5_file) > 0) {
-        print_problem("note", concat("the run is not finished; `mcsim resume ", options.hdf5_file.string(),
+    if (run.is_unfinished()) {
+        print_problem("note", concat("the run is not finished; `mcsim resume ", hdf5_file.string(),
                                      "` goes on with it"));
     }
     return run.ending == Ending::interrupt ? exit_interrupted : exit_done;
 }
 
-int finish_run(const Arguments& arguments, Machine& machine, Run& run, SaveOptions options) {
+int finish_run(const Arguments& arguments, Machine& machine, Run& run, const SaveOptions& options) {
     run.started = 0;
     run.command_line = arguments.command_line;
     std::ranges::for_each(
         with_side_files(options.in_place ? std::vector{options.hdf5_file} : output_paths(run), arguments),
         require_writable);
-    bool has_checkpoint = false;
+    RunSaver saver(options, false);
     {
         ProgressBar bar(arguments.log != 0);
         Control control = control_for(arguments, bar);
-        control.checkpoint = [&](const Run& so_far) {
-            save_run(so_far, options);
-            has_checkpoint = true;
-        };
+        control.checkpoint = [&](const Run& so_far) { saver.save(so_far); };
         advance(run, machine.runner(run.plan.portable), control);
     }
     machine.release();
-    // A result in MCX's formats takes the place of its checkpoint; one in HDF5 overwrites it.
-    const bool checkpoint_goes =
-        has_checkpoint && !options.in_place && !run.is_partial() && run.scene.output.format != Format::h5;
-    options.in_place = options.in_place || (has_checkpoint && !checkpoint_goes);
-    const int status = save_and_tell(arguments, run, options, run.warnings.size());
-    if (checkpoint_goes) {
-        fs::remove(options.hdf5_file);
-    }
-    return status;
+    return save_and_tell(arguments, run, saver, run.warnings.size());
 }
 
 void check(const Arguments& arguments, const Run& run) {
@@ -100,11 +82,11 @@ void check(const Arguments& arguments, const Run& run) {
     const double result = scene.recording.volume ? static_cast<double>(scene.volume_values()) *
                                                        (scene.has_volume_errors() ? 8 : 4)
                                                  : 0;
-    const auto tallies = static_cast<double>(device_bytes(scene));
-    std::cout << describe_scene(scene) << "memory       " << byte_size(tallies)
-              << " on each device; on the host up to "
-              << byte_size(tallies * static_cast<double>(scene.wavelengths())) << " of tallies, and "
-              << byte_size(result) << " of fluence\n";
+    std::cout << describe_scene(scene) << "memory       "
+              << byte_size(static_cast<double>(device_bytes(scene)))
+              << " on each device, or more for speed; on the host up to "
+              << byte_size(host_tally_bytes(scene)) << " of tallies, and " << byte_size(result)
+              << " of fluence\n";
     if (arguments.plot) {
         const fs::path picture = beside(hdf5_path(scene), ".png");
         require_writable(picture);
@@ -121,6 +103,7 @@ int run_or_check(const Arguments& arguments, Machine& machine) {
         std::cout << dump_input(loaded) << "\n";
     } else if (arguments.dump_json) {
         require_not_input(arguments, *arguments.dump_json);
+        require_apart({*arguments.dump_json}, files_read(arguments, loaded));
         write_text(*arguments.dump_json, dump_input(loaded) + "\n");
     } else if (arguments.dump_mask > 0) {
         require_writable(hdf5_path(loaded.scene));
@@ -129,20 +112,24 @@ int run_or_check(const Arguments& arguments, Machine& machine) {
     if (arguments.dump_json || arguments.dump_mask == 1) {
         return exit_done;
     }
-    Run run = start_run(arguments, loaded);
+    Run run(loaded, arguments.plan);
+    for (const std::string& warning : std::span(run.warnings).subspan(loaded.warnings.size())) {
+        print_problem("warning", warning);
+    }
     if (arguments.command == Command::check) {
         check(arguments, run);
         return exit_done;
     }
     require_not_input(arguments, hdf5_path(run.scene));  // a checkpoint goes there whatever the format
-    for (const fs::path& file : with_side_files(output_paths(run), arguments)) {
-        require_not_input(arguments, file);
-    }
+    const std::vector<fs::path> outputs = with_side_files(output_paths(run), arguments);
+    std::ranges::for_each(outputs, [&](const fs::path& file) { require_not_input(arguments, file); });
+    require_apart(outputs, files_read(arguments, loaded));
     return finish_run(arguments, machine, run, {hdf5_path(run.scene)});
 }
 
 int resume(const Arguments& arguments, Machine& machine) {
     const fs::path file = arguments.files[0];
+    require_apart(with_side_files({}, arguments), {file});
     const bool goes_further = arguments.new_total || !arguments.plan.until_error.empty();
     bool has_state = false;
     const auto note_state = [&](const std::string& path) {
@@ -181,12 +168,16 @@ int resume(const Arguments& arguments, Machine& machine) {
 int merge(const Arguments& arguments) {
     const fs::path file = arguments.name + (arguments.name.ends_with(".h5") ? "" : ".h5");
     std::ranges::for_each(with_side_files({file}, arguments), require_writable);
-    Run run = merge_runs({arguments.files.begin(), arguments.files.end()}, arguments.allow_gaps);
+    const std::vector<fs::path> parts(arguments.files.begin(), arguments.files.end());
+    require_apart(with_side_files({file}, arguments), {});  // the sum may take the place of a part
+    require_apart(with_side_files({}, arguments), parts);
+    Run run = merge_runs(parts, arguments.allow_gaps);
     run.command_line = arguments.command_line;
     run.scene.output.folder = file.parent_path();
     run.scene.output.name = file.stem();
     run.plan.keep_state = arguments.plan.keep_state ? arguments.plan.keep_state : run.plan.keep_state;
-    return save_and_tell(arguments, run, {file, true}, 0);
+    RunSaver saver({file, true}, false);
+    return save_and_tell(arguments, run, saver, 0);
 }
 
 }  // namespace mcsim

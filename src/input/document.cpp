@@ -142,8 +142,7 @@ void inline_shapes_file(Document& document, Problems& problems) {
     }
     Json shapes;
     name.attempt([&] {
-        const auto file =
-            find_file(document.surroundings.root / name.text(), document.surroundings.base_folder);
+        const auto file = document.surroundings.find(document.surroundings.root / name.text());
         shapes = std::move(read_fragment(read_file(file), file.string(), problems)["Shapes"]);
         if (shapes.is_null()) {
             throw InputError(in_quotes(file.string()) + R"( must hold {"Shapes": [...]})");
@@ -167,9 +166,9 @@ std::string origin_of(const InputRequest& request) {
     return piped ? "standard input" : is_inline(request.input) ? "input" : request.input;
 }
 
-Document gather_document(const InputRequest& request, Problems& problems) {
+Document gather_document(const InputRequest& request, Problems& problems, FoundFiles* found) {
     Document document{
-        .surroundings = {request.base_folder, request.root, request.z_fastest, &request.arrays}};
+        .surroundings = {request.base_folder, request.root, request.z_fastest, &request.arrays, found}};
     document.root = read_input(request, document.surroundings, problems);
     document.inherited_detectors = !request.bench.empty();
     for (const std::string& text : request.overlays) {

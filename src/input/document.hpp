@@ -19,6 +19,6 @@ struct Document {
 std::string origin_of(const InputRequest& request);
 
 /// Reads the input and all that changes it. Throws InputError if any of it cannot be parsed.
-Document gather_document(const InputRequest& request, Problems& problems);
+Document gather_document(const InputRequest& request, Problems& problems, FoundFiles* found = nullptr);
 
 }  // namespace mcsim

@@ -22,7 +22,7 @@ std::optional<StoredVolume> read_volume_file(const Node& domain, const GridSize&
     const std::string dataset = domain["Dataset"].text();
     std::optional<StoredVolume> stored;
     name.attempt([&] {
-        const auto file = find_file(surroundings.root / name.text(), surroundings.base_folder);
+        const auto file = surroundings.find(surroundings.root / name.text());
         if (has_nifti_name(name.text())) {
             stored = read_nifti_volume(file);
         } else if (has_hdf5_name(file)) {
@@ -51,6 +51,11 @@ double read_length_unit(const Node& domain) {
         domain["Step"].error(
             "must be three equal numbers above 0, for voxels are cubes; resample the volume");
         return unit;
+    }
+    if (domain["LengthUnit"] && step[0] != 1 && step[0] != unit) {
+        domain["Step"].warn(concat("is ", step[0], " and LengthUnit is ", unit,
+                                   "; as in MCX, voxels are then ", unit == 1 ? step[0] : unit,
+                                   " mm. Give only one of the two"));
     }
     return unit == 1 ? step[0] : unit;
 }

@@ -49,6 +49,22 @@ std::filesystem::path find_file(const std::filesystem::path& name, const std::fi
     throw InputError("no such file: " + in_quotes(name.string()) + searched + "; check the name");
 }
 
+std::filesystem::path Surroundings::find(const std::filesystem::path& name) const {
+    std::filesystem::path file = find_file(name, base_folder);
+    if (found == nullptr) {
+        return file;
+    }
+    found->paths.push_back(file);
+    const std::filesystem::path beside_input = base_folder / name;
+    if (std::error_code unreachable; std::filesystem::is_regular_file(beside_input, unreachable) &&
+                                     !std::filesystem::equivalent(file, beside_input, unreachable)) {
+        found->warnings.push_back(concat(in_quotes(name.string()),
+                                         " was read from the working directory, as in MCX, and not from ",
+                                         in_quotes(beside_input.string()), " beside the input"));
+    }
+    return file;
+}
+
 std::string read_file(const std::filesystem::path& path) {
     std::ifstream file(path, std::ios::binary);
     if (!file) {

@@ -3,10 +3,17 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include "model/array.hpp"
 
 namespace mcsim {
+
+/// The files that an input named, as they were found.
+struct FoundFiles {
+    std::vector<std::filesystem::path> paths;
+    std::vector<std::string> warnings;
+};
 
 /// What an input may refer to.
 struct Surroundings {
@@ -14,6 +21,10 @@ struct Surroundings {
     std::filesystem::path root;         ///< --root, in front of a volume file
     bool z_fastest = false;             ///< the order of raw and HDF5 volumes
     const Arrays* arrays = nullptr;
+    FoundFiles* found = nullptr;
+
+    /// As `find_file`, and notes it in `found`.
+    std::filesystem::path find(const std::filesystem::path& name) const;
 };
 
 /// `name` as seen from the working directory, or else from `base_folder`. Throws InputError.

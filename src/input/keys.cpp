@@ -124,7 +124,26 @@ void expand_dotted(Json& document, Problems& problems) {
     }
 }
 
+/// An array's values may be given in several forms, and new ones replace the old in whichever form.
+void drop_replaced_values(Json& target, const Json& changes) {
+    const auto given = [&](const char* key) { return changes.contains(key) && !changes[key].is_null(); };
+    if (given("Data") || given("_ArrayRef_")) {
+        for (const char* key : {"_ArrayType_", "_ArraySize_", "_ArrayOrder_"}) {
+            target.erase(key);
+        }
+    }
+    constexpr std::array forms{"Data", "_ArrayRef_", "_ArrayData_", "_ArrayZipData_"};
+    if (std::ranges::any_of(forms, given)) {
+        std::ranges::for_each(forms, [&](const char* key) { target.erase(key); });
+    }
+    if (std::ranges::any_of(forms, given) && !given("_ArrayZipData_")) {
+        target.erase("_ArrayZipType_");
+        target.erase("_ArrayZipSize_");
+    }
+}
+
 void merge(Json& target, Json& changes, const std::string& prefix, std::vector<std::string>& places) {
+    drop_replaced_values(target, changes);
     for (auto& [key, value] : changes.get_ref<Json::object_t&>()) {
         const bool whole = key == "Shapes" || key == "Replay" || key == "Data" || key == "Wavelengths";
         Json& slot = target[key];

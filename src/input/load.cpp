@@ -102,8 +102,11 @@ LoadedScene interpret(const InputRequest& request, const Document& document, Pro
 LoadedScene load_scene(const InputRequest& request) {
     Problems problems(origin_of(request));
     try {
-        LoadedScene loaded = interpret(request, gather_document(request, problems), problems);
+        FoundFiles found;
+        LoadedScene loaded = interpret(request, gather_document(request, problems, &found), problems);
+        loaded.files = std::move(found.paths);
         loaded.warnings = request.notes;
+        loaded.warnings.insert(loaded.warnings.end(), found.warnings.begin(), found.warnings.end());
         loaded.warnings.insert(loaded.warnings.end(), problems.warnings().begin(), problems.warnings().end());
         return loaded;
     } catch (const std::bad_alloc&) {

@@ -29,7 +29,7 @@ struct InputRequest {
     std::string root;                 ///< --root: in front of VolumeFile and of all outputs
     std::int64_t repeat = 1;          ///< -r: above 0 it multiplies the photons
     std::string replay_file;          ///< -E FILE
-    int replay_detector = 0;          ///< -Y
+    int replay_detector = 0;          ///< Session.ReplayDetector, unless it is 0
     std::string origin;               ///< names the input in messages; by default its file
     /// Where files are looked for after the working directory; by default beside the input.
     std::filesystem::path base_folder;
@@ -47,6 +47,7 @@ struct LoadedScene {
     int debug_flags = 0;          ///< bits of DebugFlag
     /// The shapes that make the whole volume when OriginType is 1; null if it is not made of shapes alone.
     Json shape_list;
+    std::vector<std::filesystem::path> files;  ///< of volumes, shapes and patterns that the input named
 };
 
 /// Reads and validates. Throws one InputError that lists every problem found.

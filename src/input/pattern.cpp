@@ -81,8 +81,7 @@ void read_pattern(const Node& source, const Surroundings& surroundings, Light& l
     if (data.is_object()) {
         read_array(data, surroundings, static_cast<bool>(source["SrcNum"]), light);
     } else if (data.is_text()) {
-        data.attempt(
-            [&] { light.pattern = read_float_file(find_file(data.text(), surroundings.base_folder)); });
+        data.attempt([&] { light.pattern = read_float_file(surroundings.find(data.text())); });
     } else {
         const std::vector<double> values = data.numbers();
         light.pattern.assign(values.begin(), values.end());

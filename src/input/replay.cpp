@@ -20,6 +20,7 @@ struct SavedPhotons {
     std::vector<ReplaySeed> seeds;
     std::vector<double> detectors;
     std::vector<double> times;
+    bool times_are_whole = false;  ///< those from partial paths lack the flight to the tissue
 };
 
 std::vector<double> all_values(const StoredArray& array) {
@@ -137,6 +138,7 @@ SavedPhotons read_result(const std::filesystem::path& file) {
     }
     saved.detectors = all_values(read_hdf5_array(file, "/detected/detector"));
     saved.times = all_values(read_hdf5_array(file, "/detected/time"));
+    saved.times_are_whole = true;
     return saved;
 }
 
@@ -175,9 +177,11 @@ void choose_photons(const SavedPhotons& saved, Scene& scene) {
     const bool by_detector = wanted > 0 && saved.detectors.size() == saved.seeds.size();
     const bool timed = saved.times.size() == saved.seeds.size();
     constexpr double rounding = 1 + 1e-4;
+    // The run itself leaves out those that arrive too early.
+    const double earliest = saved.times_are_whole ? scene.time.start : 0;
     Replay replay;
     for (std::size_t i = 0; i < saved.seeds.size(); ++i) {
-        const bool in_window = !timed || (saved.times[i] * rounding >= scene.time.start &&
+        const bool in_window = !timed || (saved.times[i] * rounding >= earliest &&
                                           saved.times[i] <= scene.time.end() * rounding);
         if (in_window && (!by_detector || saved.detectors[i] == wanted)) {
             replay.numbers.push_back(saved.seeds[i].number);

@@ -8,8 +8,9 @@
 #include "base/errors.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "jobs/merge.hpp"
 #include "jobs/receipt.hpp"
-#include "jobs/results.hpp"
+#include "jobs/run_saver.hpp"
 #include "output/files.hpp"
 
 namespace mcsim {
@@ -79,6 +80,7 @@ private:
         Receipt receipt;
         std::uint64_t photons = 0;
         bool resumes = false;
+        RunSaver saver;
     };
 
     Run prepare(std::size_t job) const {
@@ -88,9 +90,8 @@ private:
         LoadedScene loaded = load_scene(inputs_[job].request);
         loaded.scene.output.name = inputs_[job].name;
         loaded.scene.output.folder = options_.folder;
-        Run run(std::move(loaded.scene), options_.plan);
-        run.plan.with_quantity = loaded.quantity_given;
-        run.warnings = std::move(loaded.warnings);
+        Run run(loaded, options_.plan);
+        require_apart(output_paths(run), loaded.files);
         return run;
     }
 
@@ -99,6 +100,7 @@ private:
         Check& check = checks_[job] = {Receipt(run), run.scene.photons * run.scene.wavelengths()};
         const Receipt::Standing standing = check.receipt.standing(run);
         check.resumes = standing.resumable;
+        check.saver = RunSaver({hdf5_path(run.scene)}, check.resumes);
         if (standing.figures) {
             rows_[job].status = Status::skipped;
             rows_[job].figures = *standing.figures;
@@ -129,10 +131,16 @@ private:
         Run fresh = prepare(job);
         try {
             Run run = open_run(hdf5_path(fresh.scene));
+            if (!continues(run.scene, fresh.scene)) {
+                throw InputError(
+                    concat(hdf5_path(fresh.scene).string(), " is now the result of another input"));
+            }
             run.scene.output = fresh.scene.output;
             return run;
         } catch (const InputError& error) {
             fresh.warnings.push_back(concat("it starts again: ", error.what()));
+            checks_[job].resumes = false;
+            checks_[job].saver = RunSaver({hdf5_path(fresh.scene)}, false);
             return fresh;
         }
     }
@@ -151,19 +159,9 @@ private:
         if (!checks_[job].resumes) {
             checks_[job].receipt.withdraw();
         }
-        const bool hdf5 = output_paths(run) == std::vector{hdf5_path(run.scene)};
-        Saved saved = save_run(run, {hdf5_path(run.scene), hdf5 && checks_[job].resumes});
-        const Json& summary = saved.summary;
-        rows_[job].figures = {{"photons", summary["photons"]},
-                              {"absorbed", summary["energy"]["absorbed"]},
-                              {"absorbed_error", summary["energy_error"]["absorbed"]},
-                              {"detected", summary["detected"]},
-                              {"seconds", summary["seconds"]["total"]},
-                              {"tally_hash", summary["tally_hash"]}};
+        Saved saved = checks_[job].saver.save(run);
+        rows_[job].figures = Receipt::figures_of(saved.summary);
         checks_[job].receipt.write(!run.is_unfinished(), saved.files, rows_[job].figures);
-        if (checks_[job].resumes && !hdf5 && !run.is_unfinished()) {
-            fs::remove(hdf5_path(run.scene));
-        }
         checks_[job].resumes = run.is_unfinished();
         return saved;
     }

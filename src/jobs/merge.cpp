@@ -16,6 +16,8 @@ std::uint64_t tally_fingerprint(Scene scene) {
     scene.photons = scene.replay ? scene.photons : 1;
     scene.seed = 1;
     scene.output = {};
+    scene.recording.trajectories = false;
+    scene.recording.max_trajectory_points = Recording().max_trajectory_points;
     return input_fingerprint(std::move(scene));
 }
 
@@ -76,10 +78,18 @@ std::string describe_gaps(const Run& merged, std::uint32_t seed, const Whole& wh
         return "";
     }
     std::string gaps;
-    for (std::uint32_t shard = 1; shard <= whole.shards; ++shard) {
-        gaps +=
-            whole.present.contains(shard) ? "" : concat("; shard ", shard, "/", whole.shards, " is missing");
-    }
+    std::uint64_t first = 1;
+    const auto note_missing_before = [&](std::uint64_t end) {
+        if (end > first + 1) {
+            gaps += concat("; shards ", first, "/", whole.shards, " to ", end - 1, "/", whole.shards,
+                           " are missing");
+        } else if (end > first) {
+            gaps += concat("; shard ", first, "/", whole.shards, " is missing");
+        }
+        first = end + 1;
+    };
+    std::ranges::for_each(whole.present, note_missing_before);
+    note_missing_before(whole.shards + std::uint64_t{1});
     for (const std::string& file : whole.unfinished) {
         gaps += concat("; ", file, " is unfinished (`mcsim resume` finishes it)");
     }
@@ -94,6 +104,12 @@ std::uint64_t input_fingerprint(Scene scene) {
     scene.output.name = "any";
     scene.output.folder.clear();
     return Digest().add_bytes(scene_to_json(scene)).value();
+}
+
+bool continues(const Scene& stored, const Scene& asked) {
+    const Scene as_stored = stored_scene(asked.output.name, {.input = scene_to_json(asked)});
+    return (asked.seed_from_clock || stored.seed == asked.seed) && stored.photons >= asked.photons &&
+           tally_fingerprint(stored) == tally_fingerprint(as_stored);
 }
 
 Run merge_runs(const std::vector<std::filesystem::path>& files, bool allow_gaps) {
@@ -120,7 +136,12 @@ Run merge_runs(const std::vector<std::filesystem::path>& files, bool allow_gaps)
     }
     std::string gaps;
     for (const auto& [seed, whole] : wholes) {
-        gaps += describe_gaps(merged, seed, whole);
+        const std::string own = describe_gaps(merged, seed, whole);
+        if (!own.empty() && gaps.empty()) {  // `resume` goes on with the scene's seed
+            merged.scene.seed = seed;
+            merged.scene.photons = whole.photons;
+        }
+        gaps += own;
     }
     if (!gaps.empty() && !allow_gaps) {
         throw InputError(

@@ -7,6 +7,7 @@
 #include "jobs/merge.hpp"
 #include "jobs/results.hpp"
 #include "output/files.hpp"
+#include "output/hdf5_file.hpp"
 
 namespace mcsim {
 namespace {
@@ -31,6 +32,23 @@ Json sizes_of(const std::vector<fs::path>& files) {
     return sizes;
 }
 
+/// A result that changed after its receipt was written is kept if `resume` took it further.
+Receipt::Standing standing_if_extended(const Run& run) {
+    const fs::path file = hdf5_path(run.scene);
+    try {
+        const Result result = read_hdf5(file, [](const std::string&) { return false; });
+        if (output_paths(run) != std::vector{file} || !continues(stored_scene(file, result), run.scene)) {
+            return {};
+        }
+        if (stored_ending(result.summary) >= Ending::time) {
+            return {.resumable = true};
+        }
+        return {.figures = std::make_optional(Receipt::figures_of(result.summary))};
+    } catch (const std::exception&) {
+        return {};
+    }
+}
+
 }  // namespace
 
 Receipt::Receipt(const Run& run)
@@ -39,6 +57,15 @@ Receipt::Receipt(const Run& run)
 
 fs::path Receipt::path_of(const fs::path& folder, const std::string& name) {
     return folder / ".mcsim" / (name + ".receipt");
+}
+
+Json Receipt::figures_of(const Json& summary) {
+    return {{"photons", summary.at("photons")},
+            {"absorbed", summary.at("energy").at("absorbed")},
+            {"absorbed_error", summary.at("energy_error").at("absorbed")},
+            {"detected", summary.at("detected")},
+            {"seconds", summary.at("seconds").at("total")},
+            {"tally_hash", summary.at("tally_hash")}};
 }
 
 Receipt::Standing Receipt::standing(const Run& run) const {
@@ -50,7 +77,7 @@ Receipt::Standing Receipt::standing(const Run& run) const {
         return {.resumable = fs::exists(hdf5_path(run.scene))};
     }
     if (stored.value("sizes", Json()) != sizes_of(output_paths(run))) {
-        return {};
+        return standing_if_extended(run);
     }
     return {.figures = std::make_optional(stored.value("figures", Json::object()))};
 }

@@ -19,6 +19,9 @@ public:
 
     static std::filesystem::path path_of(const std::filesystem::path& folder, const std::string& name);
 
+    /// What a batch's table shows of a summary.
+    static Json figures_of(const Json& summary);
+
     /// What an earlier batch left of that run.
     struct Standing {
         bool resumable = false;

@@ -130,7 +130,7 @@ std::vector<std::filesystem::path> output_paths(const Run& run) {
 }
 
 Saved save_run(const Run& run, const SaveOptions& options) {
-    const bool hdf5 = options.in_place || !writes_mcx_files(run);
+    const bool hdf5 = options.in_place || run.is_partial() || !writes_mcx_files(run);
     std::future<std::string> input;
     std::future<Arrays> state;
     if (hdf5) {

@@ -178,6 +178,17 @@ Run::Run(Scene of, Plan planned)
     }
 }
 
+Run::Run(const LoadedScene& loaded, Plan planned) : Run(loaded.scene, std::move(planned)) {
+    plan.with_quantity = loaded.quantity_given;
+    warnings = loaded.warnings;
+    if (const auto usable = static_cast<double>(usable_memory()); host_tally_bytes(scene) > usable) {
+        warnings.push_back(concat("if light reaches every voxel in every gate, the tallies will need ",
+                                  byte_size(host_tally_bytes(scene)), ", and this machine has ",
+                                  byte_size(usable),
+                                  "; use fewer gates, voxels or wavelengths if the run is killed"));
+    }
+}
+
 RangeSet Run::wanted() const {
     const auto boundary = [&](std::uint32_t shard) {
         return static_cast<std::uint64_t>(Sum{scene.photons} * shard / plan.shards);
@@ -191,6 +202,13 @@ std::uint64_t Run::photons_done() const {
         photons += one.done.contains(scene.seed) ? one.done.at(scene.seed).size() : 0;
     }
     return photons;
+}
+
+double host_tally_bytes(const Scene& scene) {
+    const TallyLayout layout(scene.at_wavelength(0));
+    const std::size_t sheets = layout.volume_sheets() * layout.batches + layout.sensitivity_sheets();
+    return static_cast<double>(sheets * layout.grid.cells + layout.counters() * counter_batches) *
+           sizeof(Sum) * static_cast<double>(scene.wavelengths());
 }
 
 void advance(Run& run, Runner& runner, const Control& control) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/runner.hpp"
+#include "input/load.hpp"
 
 namespace mcsim {
 
@@ -27,6 +28,8 @@ enum class Ending { photons, error, records, time, interrupt, checkpoint, shards
 struct Run {
     /// Throws InputError if the plan does not suit the scene.
     Run(Scene of, Plan planned);
+    /// With what the input asked for and was warned of. Its own warnings follow those.
+    Run(const LoadedScene& loaded, Plan planned);
 
     /// The photons of the scene's seed that this run is to do at each wavelength.
     RangeSet wanted() const;
@@ -59,6 +62,9 @@ struct Control {
     /// Saves the run as it stands. Without it there are no checkpoints.
     std::function<void(const Run&)> checkpoint;
 };
+
+/// The most that the tallies of all wavelengths take on the host: they hold only what light reaches.
+double host_tally_bytes(const Scene& scene);
 
 /// Runs what is left to do, and sets `ending`.
 void advance(Run& run, Runner& runner, const Control& control);

@@ -1,5 +1,7 @@
 #include "model/source_survey.hpp"
 
+#include <algorithm>
+
 #include "model/kernel_light.hpp"
 #include "model/kernel_physics.hpp"
 
@@ -56,6 +58,32 @@ std::vector<SourceSurvey> survey_sources(const Scene& scene) {
         surveys.push_back(survey_source(world, source));
     }
     return surveys;
+}
+
+std::vector<double> drawn_shares(const Scene& scene) {
+    const KernelLight light = kernel_light(scene);
+    const kernel::SceneParams& params = light.params;
+    std::vector<double> shares(params.channels);
+    if (params.patterns > 1) {
+        for (std::size_t i = 0; i < scene.light.pattern.size(); ++i) {
+            shares[i % params.patterns] +=
+                std::abs(light.tables[params.pixel_factors + i]) / static_cast<double>(params.lit_count);
+        }
+        return shares;
+    }
+    // All sources draw from one stream, so the shares are exact unless their weights vary in different ways.
+    const kernel::World world{params, scene.volume.get(), light.sources.data(), light.tables.data()};
+    double total = 0;
+    for (kernel::uint source = 0; source < params.sources; ++source) {
+        kernel::Random random = kernel::random_stream(kernel::mix_bits(1), 0);
+        for (kernel::uint draw = 0; draw < (1U << 20) / params.sources; ++draw) {
+            const float weight = kernel::draw_ray(&world, params.source_type, source, &random).weight;
+            shares[source % params.channels] += weight;
+            total += weight;
+        }
+    }
+    std::ranges::for_each(shares, [&](double& share) { share /= total; });
+    return shares;
 }
 
 }  // namespace mcsim

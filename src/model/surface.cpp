@@ -5,6 +5,16 @@
 namespace mcsim {
 namespace {
 
+Vec3 magnitudes(const Vec3& a) {
+    return {std::abs(a[0]), std::abs(a[1]), std::abs(a[2])};
+}
+
+/// Of a rectangle's slab.
+std::array<Vec3, 3> half_extents(const Detector& detector) {
+    return {detector.edge_u * 0.5, detector.edge_v * 0.5,
+            unit(cross(detector.edge_u, detector.edge_v)) * detector.radius};
+}
+
 using Index = std::array<std::int64_t, 3>;
 
 bool any_face_of(const Scene& scene, const Index& voxel,
@@ -55,6 +65,26 @@ Vec3 SurfaceFace::nearest_to(const Vec3& point) const {
     const Vec3 high = centre + half_size();
     return {std::clamp(point[0], low[0], high[0]), std::clamp(point[1], low[1], high[1]),
             std::clamp(point[2], low[2], high[2])};
+}
+
+bool touches(const Detector& detector, const SurfaceFace& face) {
+    if (detector.shape == Detector::Shape::disk) {
+        return norm(face.nearest_to(detector.position) - detector.position) < detector.radius;
+    }
+    // The face must overlap the rectangle's slab when seen along each of the slab's own axes.
+    return std::ranges::all_of(half_extents(detector), [&](const Vec3& half) {
+        return std::abs(dot(face.centre - detector.position, unit(half))) <
+               norm(half) + dot(face.half_size(), magnitudes(unit(half)));
+    });
+}
+
+bool touches_surface(const Scene& scene, const Detector& detector) {
+    const auto halves = half_extents(detector);
+    const Vec3 reach = detector.shape == Detector::Shape::disk
+                           ? Vec3{1, 1, 1} * detector.radius
+                           : magnitudes(halves[0]) + magnitudes(halves[1]) + magnitudes(halves[2]);
+    return any_surface_face(scene, detector.position, reach,
+                            [&](const SurfaceFace& face) { return touches(detector, face); });
 }
 
 bool any_surface_face(const Scene& scene, const Vec3& point, const Vec3& reach,

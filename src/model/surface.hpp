@@ -23,6 +23,10 @@ struct SurfaceFace {
 bool any_surface_face(const Scene& scene, const Vec3& point, const Vec3& reach,
                       const std::function<bool(const SurfaceFace&)>& test);
 
+/// Whether any of the face lies within the detector.
+bool touches(const Detector& detector, const SurfaceFace& face);
+bool touches_surface(const Scene& scene, const Detector& detector);
+
 struct SurfacePoint {
     Vec3 position{};
     Vec3 inward{};  ///< of unit length, and smoothed over the steps between voxels

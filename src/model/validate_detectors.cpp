@@ -7,34 +7,6 @@
 namespace mcsim {
 namespace {
 
-Vec3 magnitudes(const Vec3& a) {
-    return {std::abs(a[0]), std::abs(a[1]), std::abs(a[2])};
-}
-
-/// The face overlaps the rectangle's slab when seen along each of the slab's own axes.
-bool touches_rectangle(const Scene& scene, const Detector& detector) {
-    const Vec3 normal = unit(cross(detector.edge_u, detector.edge_v));
-    const std::array halves{detector.edge_u * 0.5, detector.edge_v * 0.5, normal * detector.radius};
-    const Vec3 reach = magnitudes(halves[0]) + magnitudes(halves[1]) + magnitudes(halves[2]);
-    return any_surface_face(scene, detector.position, reach, [&](const SurfaceFace& face) {
-        const auto overlaps = [&](const Vec3& half) {
-            return std::abs(dot(face.centre - detector.position, unit(half))) <
-                   norm(half) + dot(face.half_size(), magnitudes(unit(half)));
-        };
-        return overlaps(halves[0]) && overlaps(halves[1]) && overlaps(halves[2]);
-    });
-}
-
-bool touches_surface(const Scene& scene, const Detector& detector) {
-    if (detector.shape == Detector::Shape::rectangle) {
-        return touches_rectangle(scene, detector);
-    }
-    const Vec3& centre = detector.position;
-    return any_surface_face(scene, centre, Vec3{1, 1, 1} * detector.radius, [&](const SurfaceFace& face) {
-        return norm(face.nearest_to(centre) - centre) < detector.radius;
-    });
-}
-
 void validate_build(const Scene& scene, const Detector& detector, const std::string& place,
                     Problems& problems) {
     if (!within_reach(detector.position)) {

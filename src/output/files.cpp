@@ -1,10 +1,14 @@
 #include "output/files.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <map>
+#include <mutex>
+#include <set>
 #include <string>
 #include <system_error>
 
@@ -64,21 +68,36 @@ private:
     fs::path path_;
 };
 
+/// Those that were there when this process first wrote to the folder, which a batch may fill with thousands.
+const std::vector<fs::path>& temporaries_in(const fs::path& folder) {
+    static std::mutex mutex;
+    static std::map<fs::path, std::vector<fs::path>> by_folder;
+    const std::lock_guard lock(mutex);
+    const auto [place, is_new] = by_folder.try_emplace(folder);
+    std::error_code ignored;
+    for (const auto& entry : is_new ? fs::directory_iterator(folder, ignored) : fs::directory_iterator()) {
+        if (entry.path().extension() == temporary_ending) {
+            place->second.push_back(entry.path());
+        }
+    }
+    return place->second;
+}
+
 /// Removes the target's temporaries whose writer is gone. Of a writer on another host, only age can tell.
 void remove_abandoned(const fs::path& target) {
     const std::string prefix = temporary_prefix(target);
     const std::string local_prefix = prefix + host_name() + '~';
     const auto long_ago = fs::file_time_type::clock::now() - std::chrono::hours(1);
     std::error_code ignored;
-    for (const auto& entry : fs::directory_iterator(target.parent_path(), ignored)) {
-        const std::string name = entry.path().filename().string();
-        if (!name.starts_with(prefix) || !name.ends_with(temporary_ending)) {
+    for (const fs::path& file : temporaries_in(target.parent_path())) {
+        const std::string name = file.filename().string();
+        if (!name.starts_with(prefix)) {
             continue;
         }
         const bool writer_ended =
             name.starts_with(local_prefix) && !process_exists(std::atoi(name.c_str() + local_prefix.size()));
-        if (writer_ended || entry.last_write_time(ignored) < long_ago) {
-            fs::remove(entry.path(), ignored);
+        if (writer_ended || fs::last_write_time(file, ignored) < long_ago) {
+            fs::remove(file, ignored);
         }
     }
 }
@@ -126,6 +145,26 @@ void require_writable(const fs::path& file) {
     }
 }
 
+void require_apart(const std::vector<fs::path>& outputs, const std::vector<fs::path>& inputs) {
+    std::set<fs::path> taken;
+    for (const fs::path& output : outputs) {
+        if (is_stream(output)) {
+            continue;
+        }
+        std::error_code absent;
+        if (std::ranges::any_of(
+                inputs, [&](const fs::path& input) { return fs::equivalent(input, output, absent); })) {
+            throw InputError(
+                concat(output.string(), " is an input, and would be replaced; give the output another name"));
+        }
+        if (const fs::path target = fs::weakly_canonical(fs::absolute(output), absent);
+            !absent && !taken.insert(target).second) {
+            throw InputError(
+                concat(output.string(), " is the name of two outputs; give one of them another"));
+        }
+    }
+}
+
 void write_atomically(const fs::path& file, const std::function<void(const fs::path& temporary)>& write,
                       bool durable) {
     try {
@@ -137,6 +176,9 @@ void write_atomically(const fs::path& file, const std::function<void(const fs::p
         remove_abandoned(target);
         const Temporary temporary(target);
         write(temporary.path());
+        if (std::error_code ignored; fs::exists(target)) {
+            fs::permissions(temporary.path(), fs::status(target).permissions(), ignored);
+        }
         if (durable) {
             sync_file(temporary.path());
         }

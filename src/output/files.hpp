@@ -11,6 +11,10 @@ namespace mcsim {
 /// Creates the file's folder, and proves that the file can be written. Throws InputError.
 void require_writable(const std::filesystem::path& file);
 
+/// Throws InputError if an output would replace one of the inputs, or another output.
+void require_apart(const std::vector<std::filesystem::path>& outputs,
+                   const std::vector<std::filesystem::path>& inputs);
+
 /// Lets `write` fill a temporary file, which then takes the place of `file`. A pipe or a device is given to
 /// `write` directly. If `durable`, the bytes reach the disk before the earlier file goes.
 /// A std::system_error from `write` becomes a RunError that names `file`.

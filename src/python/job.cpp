@@ -55,12 +55,11 @@ Job::Job(const InputRequest& request, const Plan& plan, std::string file)
     : Job(load_scene(request), plan, std::move(file)) {}
 
 Job::Job(const LoadedScene& loaded, const Plan& plan, std::string file)
-    : run_(loaded.scene, plan), file_(std::move(file)) {
-    run_.plan.with_quantity = loaded.quantity_given;
-    run_.warnings = loaded.warnings;
+    : run_(loaded, plan), file_(std::move(file)) {
     run_.command_line = "python";
     run_.scene.output.format = Format::h5;
     if (!file_.empty()) {
+        require_apart({file_}, loaded.files);
         require_writable(file_);
     }
 }

@@ -197,3 +197,22 @@ TEST_CASE("a sweep takes lists, tables and power laws") {
          {swept(R"("mua": 0, "mus": 1, "musp": 1, "g": 0, "n": 1)"), "both mus and musp"},
          {swept(R"("mua": 0, "musp": 1, "g": 1, "n": 1)"), "with g = 1"}});
 }
+
+TEST_CASE("an overlay's pattern replaces the input's, whatever their forms") {
+    const auto forms = [](const std::string& values, const std::string& packed) {
+        const std::string array = R"("_ArrayType_": "uint8", "_ArraySize_": [2, 1], )";
+        return std::vector{
+            R"("Data": )" + values, array + R"("_ArrayData_": )" + values,
+            array + R"("_ArrayZipType_": "base64", "_ArrayZipSize_": 2, "_ArrayZipData_": )" + packed};
+    };
+    for (const std::string& before : forms("[1, 0]", R"("AQA=")")) {
+        for (const std::string& after : forms("[0, 1]", R"("AAE=")")) {
+            CAPTURE(before, after);
+            InputRequest request = changed(R"("Optode.Source": {"Type": "pattern", "Param1": [2, 0, 0, 2],
+                "Param2": [0, 2, 0, 1], "Pattern": {)" +
+                                           before + "}}");
+            request.overlays.push_back(R"({"Optode.Source.Pattern": {)" + after + "}}");
+            CHECK(load_scene(request).scene.light.pattern == std::vector<float>{0, 1});
+        }
+    }
+}

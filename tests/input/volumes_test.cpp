@@ -199,3 +199,9 @@ TEST_CASE("a NIfTI volume brings its voxel size and frame") {
     CHECK_THAT(refusal(from_file(scratch, "thick.nii")), ContainsSubstring("must be cubes"));
 }
 #endif
+
+TEST_CASE("a Step that disagrees with LengthUnit draws a warning") {
+    CHECK_THAT(warnings_of(changed(R"("Domain": {"LengthUnit": 1, "Step": [0.5, 0.5, 0.5]})")),
+               ContainsSubstring("voxels are then 0.5 mm"));
+    CHECK(warnings_of(changed(R"("Domain": {"LengthUnit": 0.5, "Step": [1, 1, 1]})")).empty());
+}

@@ -80,3 +80,19 @@ def test_names_become_neither_formulae_nor_paths(tmp_path):
 def test_an_unwritable_folder_is_refused(tmp_path):
     write(tmp_path / "a.json", SCENE)
     assert "cannot write" in refusal(tmp_path, "batch", "a.json", "--out", "a.json/out")
+
+
+def test_a_rerun_keeps_a_result_that_was_extended(tmp_path):
+    write(tmp_path / "a.json", SCENE)
+    batch(tmp_path, "a.json")
+    run(tmp_path, "resume", "out/a.h5", "-n", 5000)
+    row = batch(tmp_path, "a.json")["a"]
+    assert (row["status"], row["photons"]) == ("skipped", "5000")
+
+
+def test_another_scenes_result_is_not_taken_for_a_checkpoint(tmp_path):
+    write(tmp_path / "a.json", changed(SCENE, Session={"Photons": 10**12}))
+    assert statuses(batch(tmp_path, "a.json", "--time-limit", 0.01)) == {"a": "partial"}
+    run(tmp_path, "-f", SCENE, "-u", 2, "-s", "out/a")
+    assert "starts again" in batch(tmp_path, "a.json", "--time-limit", 0.01)["a"]["message"]
+    assert Result(tmp_path / "out/a.h5").input["Domain"]["LengthUnit"] == SCENE["Domain"]["LengthUnit"]

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import resource
 import re
 
 import pytest
@@ -77,6 +78,16 @@ def test_a_run_does_not_replace_its_input(tmp_path):
     run(tmp_path, "check", "-f", "run.h5")
     run(tmp_path, "-f", "run.h5", "-n", 100, "-s", "other")
     assert (tmp_path / "run.h5").read_bytes() == before
+
+
+def test_tallies_that_may_outgrow_the_memory_draw_a_warning(tmp_path):
+    def limit_memory():
+        resource.setrlimit(resource.RLIMIT_AS, (2 * 10**9, 2 * 10**9))
+
+    gates = {"Forward": {"Dt": 5e-12}}
+    assert run(tmp_path, "check", "--bench", "cube60", preexec_fn=limit_memory).stderr == ""
+    warned = run(tmp_path, "check", "--bench", "cube60", "-j", gates, preexec_fn=limit_memory)
+    assert "the tallies will need 3.8 GB" in warned.stderr
 
 
 def test_a_missed_target_keeps_even_a_large_state(tmp_path):

@@ -98,3 +98,13 @@ def test_a_changed_input_or_a_file_without_seeds_is_refused(folder):
     assert "has changed" in refusal(folder, "-f", changed(SCENE, Domain={"LengthUnit": 1}), "-E", "first.mch")
     run(folder, "-f", SCENE, "-s", "seedless")
     assert "-q 1" in refusal(folder, "-f", SCENE, "-E", "seedless.h5")
+
+
+def test_a_late_window_keeps_the_photons_that_flew_far_to_the_tissue(tmp_path):
+    scene = changed(SCENE, Forward={"T0": 1e-10, "T1": 2e-10})
+    scene["Optode"]["Source"]["Pos"][2] = -55
+    for output_format in ("h5", "mc2"):
+        run(tmp_path, "-f", scene, "-s", "first", "-F", output_format, "-q", 1)
+    maps = [result_of(tmp_path, scene, "-E", seeds, "-O", "J") for seeds in ("first.h5", "first.mch")]
+    assert maps[0]["jacobian/mua"].sum() > 0
+    assert np.array_equal(maps[0]["jacobian/mua"], maps[1]["jacobian/mua"])

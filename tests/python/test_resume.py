@@ -310,3 +310,15 @@ def test_a_file_of_another_transport_version_resumes_and_says_so(tmp_path):
     assert "bits will differ" in errors
     summary = Result(tmp_path / "run.h5").summary
     assert (summary["photons"], summary["same_bits"]) == (12_000, False)
+
+
+def test_a_gap_in_any_seed_can_be_made_up(tmp_path):
+    traced = ("-f", SHORT, "-D", "M", "--maxjumpdebug", 100)
+    run(tmp_path, *traced, "-s", "whole")
+    for shard in (1, 5):
+        run(tmp_path, *traced, "-E", 2, "--shard", f"{shard}/5", "-s", f"part{shard}")
+    run(tmp_path, "merge", "whole.h5", "part1.h5", "--partial", "-s", "pool")
+    assert "shards 2/5 to 4/5 are missing" in refusal(tmp_path, "merge", "part1.h5", "part5.h5", "-s", "none")
+    run(tmp_path, "merge", "pool.h5", "part5.h5", "--partial", "-s", "pool")
+    run(tmp_path, "resume", "pool.h5")
+    assert Result(tmp_path / "pool.h5").summary["photons"] == 2 * SHORT["Session"]["Photons"]

@@ -89,3 +89,31 @@ def test_doses_follow_beers_law(tmp_path, key, units, taken):
         assert result[f"dose/{name}"][:, 1, 1] == pytest.approx(expected, rel=1e-4)
     by_medium = [medium[taken] for medium in result.summary["media"]]
     assert by_medium == pytest.approx([absorbed[:4].sum(), absorbed[4:].sum()], rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        {
+            "Type": "planar",
+            "Pos": [[0, 0, -1, 1], [-12, 0, -1, 3]],
+            "Param1": [[4, 0, 0, 0], [16, 0, 0, 0]],
+            "Param2": [[0, 4, 0, 0]] * 2,
+            "Dir": [[0, 0, 1]] * 2,
+            "ID": -1,
+        },
+        {
+            "Type": "pattern",
+            "Pos": [-4, 0, -1],
+            "Param1": [8, 0, 0, 2],
+            "Param2": [0, 4, 0, 1],
+            "SrcNum": 2,
+            "Pattern": {"Data": [0, 3, 5, 1]},
+        },
+    ],
+)
+def test_each_source_kept_apart_loses_only_its_own_misses(tmp_path, source):
+    photons = 100_000
+    scene = box([4, 4, 2], [{"mua": 50, "mus": 0, "g": 0, "n": 1}], source | {"Power": 100}, photons=photons)
+    absorbed = result_of(tmp_path, scene)["dose/absorbed"].sum(axis=(1, 2, 3))
+    assert absorbed == pytest.approx([100, 25], rel=SIGMAS * np.sqrt(5 / photons))
