@@ -37,6 +37,18 @@ FUNCTION void put_photon(Lanes* lanes, uint lane, Photon p) {
     }
 }
 
+// A step is worked out for every lane and kept for some. Under a branch, some compilers would load the fields
+// that it needs lane by lane.
+FUNCTION Photon either(bool stepped, Photon after, Photon before) {
+    PhotonWords chosen = {after};
+    const PhotonWords other = {before};
+#pragma unroll
+    for (uint word = 0; word < PHOTON_WORDS; ++word) {
+        chosen.words[word] = select(other.words[word], chosen.words[word], (uint)stepped);
+    }
+    return chosen.photon;
+}
+
 // Takes the lowest lane from a set of them, a bit each.
 FUNCTION uint take_lane(uint* set) {
     const uint lane = 31 - clz(*set & -*set);
@@ -47,11 +59,10 @@ FUNCTION uint take_lane(uint* set) {
 FUNCTION void scatter_lanes(Run* run, Lanes* lanes) {
 #pragma clang loop vectorize_width(VECTOR_WIDTH) unroll(disable)
     for (uint lane = 0; lane < LANES; ++lane) {
-        Photon p = photon_in(lanes, lane);
-        if ((int)will_scatter(&p) & (int)(p.state == WALKING)) {
-            scatter(run, &p);
-        }
-        put_photon(lanes, lane, p);
+        const Photon p = photon_in(lanes, lane);
+        Photon scattered = p;
+        scatter(run, &scattered);
+        put_photon(lanes, lane, either((int)will_scatter(&p) & (int)(p.state == WALKING), scattered, p));
     }
 }
 
