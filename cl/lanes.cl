@@ -88,18 +88,16 @@ FUNCTION void cross_lanes(const Run* run, Lanes* lanes, Leftovers* left) {
         const Crossing crossing = reach_face(scene, &crossed);
         const bool crosses = !will_scatter(&p);
         const bool plain = (int)crosses & (int)(p.state == WALKING) & (int)is_plain(run, &crossed);
-        if (plain) {
-            p = crossed;
-            p.time = time_of(&p);
-            absorb(&noting, &p, true);
-            enter_voxel(scene, &p, crossing);
-        }
+        crossed.time = time_of(&crossed);
+        absorb(&noting, &crossed, true);
+        enter_voxel(scene, &crossed, crossing);
+        p = either(plain, crossed, p);
         const bool sure = meets_nothing(run, &p);
         p.code -= (int)plain & (int)sure;
         put_photon(lanes, lane, p);
         left->words[lane] = noting.note.word;
         left->units[lane] = noting.note.units;
-        depositing |= (uint)(noting.note.units != 0) << lane;
+        depositing |= (uint)((int)plain & (int)(noting.note.units != 0)) << lane;
         unsure |= (uint)((int)plain & (int)!sure) << lane;
         waiting |= (uint)((int)(p.state != WALKING) | ((int)crosses & (int)!plain)) << lane;
     }
