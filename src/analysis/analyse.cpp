@@ -39,12 +39,23 @@ void check_balance(const Reading& reading, const EnergyBalance& energy, std::set
     }
 }
 
+/// A steady source's doses need all of its light.
+void check_window(const Scene& scene, const EnergyBalance& energy, std::set<std::string>& warnings) {
+    constexpr double negligible = 0.01;
+    if (scene.light.power_mw > 0 && (energy.expired.value > negligible || scene.time.start > 0)) {
+        warnings.insert(
+            "the time window leaves out light that a steady source delivers, so the doses are too low; "
+            "start it at 0, and raise Forward.T1 until under 1% has expired");
+    }
+}
+
 /// One wavelength's entry of the summary.
 Json analyse_wavelength(const Reading& reading, Detail detail, ArrayBuilder& arrays,
                         std::set<std::string>& warnings) {
     const TallyLayout& layout = reading.layout;
     const EnergyBalance energy(reading);
     check_balance(reading, energy, warnings);
+    check_window(reading.scene, energy, warnings);
     Json entry{{"photons", reading.arrived_photons()},
                {"energy", energy_json(energy, &Estimate::value)},
                {"energy_error", energy_json(energy, &Estimate::error)},
@@ -95,6 +106,18 @@ void add_sweep(const Scene& scene, std::vector<Json> entries, Result& result, Ar
     summary["wavelengths"] = std::move(entries);
 }
 
+void warn_of_idle_wavelengths(const Scene& scene, std::span<const Tallies> tallies,
+                              std::set<std::string>& warnings) {
+    const auto idle = [](const Tallies& one) { return one.photons() == 0; };
+    const auto count = std::ranges::count_if(tallies, idle);
+    if (count > 0 && !scene.spectrum.empty()) {
+        const double first = scene.spectrum[std::ranges::find_if(tallies, idle) - tallies.begin()].nm;
+        warnings.insert(concat("no photons have run at ", first, " nm",
+                               count > 1 ? concat(" and ", count - 1, " more wavelengths") : "",
+                               ", so all values there are 0"));
+    }
+}
+
 void warn_of_detectors(const Scene& scene, const Json& summary, std::set<std::string>& warnings) {
     std::set<int> faint;
     for (const Json& entry : summary["detectors"]) {
@@ -107,9 +130,10 @@ void warn_of_detectors(const Scene& scene, const Json& summary, std::set<std::st
         list += concat(list.empty() ? "" : ", ", number);
     }
     if (!faint.empty() && !scene.replay) {
-        warnings.insert(
-            concat(faint.size() > 1 ? "detectors " : "detector ", list, " had fewer than ", trusted_photons,
-                   " effective photons, too few to trust the signal or its error; run more photons"));
+        warnings.insert(concat(faint.size() > 1 ? "detectors " : "detector ", list, " had fewer than ",
+                               trusted_photons, " effective photons",
+                               scene.wavelengths() > 1 || scene.channels() > 1 ? " in some rows" : "",
+                               ", too few to trust the signal or its error; run more photons"));
     }
     if (summary["records"] < summary["detected"] && scene.recording.max_records > 0) {
         warnings.insert(concat(
@@ -145,6 +169,9 @@ Result analyse(const Scene& scene, std::span<const Tallies> tallies,
         }
     }
     result.summary = {{"name", scene.output.name}, {"seed", scene.seed}};
+    if (scene.replay) {
+        result.summary["replay"] = true;
+    }
     result.summary.update(entries[0]);
     result.summary["detectors"] = std::move(signals);
     if (entries.size() > 1) {
@@ -156,6 +183,7 @@ Result analyse(const Scene& scene, std::span<const Tallies> tallies,
     if (detail != Detail::summary && scene.recording.trajectories) {
         add_trajectories(scene, trajectories, arrays);
     }
+    warn_of_idle_wavelengths(scene, tallies, warnings);
     warn_of_detectors(scene, result.summary, warnings);
     if (scene.recording.volume && scene.recording.errors && !scene.has_volume_errors()) {
         warnings.insert(concat("standard errors of the fluence are off: it has ", scene.volume_values(),

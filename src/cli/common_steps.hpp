@@ -16,7 +16,7 @@ std::filesystem::path beside(std::filesystem::path hdf5_file, const char* extens
 /// Loads the input, and prints its warnings.
 LoadedScene load(const Arguments& arguments);
 
-/// The files that the input came from. A file of seeds is an earlier result, and may be replaced as any is.
+/// The files that the input came from. A file of seeds is left out: replays often take its name.
 std::vector<std::filesystem::path> files_read(const Arguments& arguments, const LoadedScene& loaded);
 
 /// Adds the files of --summary and --trace to a run's own.

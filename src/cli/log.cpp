@@ -71,7 +71,13 @@ std::string describe_energy(const Json& summary) {
                 row.push_back(percent(entry["energy"][share], 3));
             }
         }
+        const double sideways = energy["escaped"].get<double>() - energy["reflected"].get<double>() -
+                                energy["transmitted"].get<double>();
         text += table(rows) + "at the first wavelength:\n";
+        if (sideways > 0.01) {
+            text += percent(sideways, 1) +
+                    " escaped by faces that run along the beam, and is neither reflected nor transmitted\n";
+        }
     }
     text += concat("total simulated energy: ", fixed(summary["entered_weight"], 2),
                    "\tabsorbed: ", percent(summary["absorbed_of_entered"], 5), "\nof all light drawn:");
@@ -117,6 +123,9 @@ std::string describe_detectors(const Json& summary) {
 
 std::string describe_run(const Json& summary, const std::vector<std::filesystem::path>& files) {
     std::string text = describe_devices(summary) + describe_energy(summary) + describe_detectors(summary);
+    if (summary.contains("replay")) {
+        text += "this is a replay: its shares, signals and fluence are of the replayed photons alone\n";
+    }
     if (summary.contains("normalizer")) {
         text += concat("normalization factor alpha=", figure(summary["normalizer"], 9), "\n");
     }

@@ -124,6 +124,9 @@ int run_or_check(const Arguments& arguments, Machine& machine) {
     const std::vector<fs::path> outputs = with_side_files(output_paths(run), arguments);
     std::ranges::for_each(outputs, [&](const fs::path& file) { require_not_input(arguments, file); });
     require_apart(outputs, files_read(arguments, loaded));
+    for (const std::string& warning : protect_earlier_work(run, arguments.input.replay_file)) {
+        print_problem("warning", warning);
+    }
     return finish_run(arguments, machine, run, {hdf5_path(run.scene)});
 }
 

@@ -23,6 +23,14 @@ using Status = BatchRow::Status;
 constexpr std::uint64_t small_on_gpu = 30'000'000;
 constexpr std::uint64_t small_on_cpu = 300'000;
 
+std::string warnings_in(const Json& figures) {
+    std::string lines;
+    for (const Json& warning : figures.value("warnings", Json::array())) {
+        lines += (lines.empty() ? "" : "\n") + warning.get<std::string>();
+    }
+    return lines;
+}
+
 class Batch {
 public:
     Batch(const std::vector<BatchInput>& inputs, const BatchOptions& options)
@@ -104,6 +112,7 @@ private:
         if (standing.figures) {
             rows_[job].status = Status::skipped;
             rows_[job].figures = *standing.figures;
+            rows_[job].message = warnings_in(*standing.figures);
         }
     }
 
@@ -170,9 +179,9 @@ private:
         const Saved saved = store(job, run);
         BatchRow& row = rows_[job];
         row.status = run.is_unfinished() ? Status::stopped : Status::done;
-        row.message.clear();
+        row.message = warnings_in(row.figures);
         for (const Json& warning : saved.summary["warnings"]) {
-            row.message += (row.message.empty() ? "" : "\n") + warning.get<std::string>();
+            tell(concat("warning: ", row.name, ": ", warning.get<std::string>()));
         }
         tell(concat(row.name, run.is_unfinished() ? ": stopped, and saved so far" : ": done"));
     }

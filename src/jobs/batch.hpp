@@ -27,7 +27,8 @@ struct BatchRow {
 
     std::string name, source;
     Status status = Status::waiting;
-    Json figures = Json::object();  ///< photons, absorbed, absorbed_error, detected, seconds, tally_hash
+    Json figures =
+        Json::object();  ///< photons, absorbed, absorbed_error, detected, seconds, tally_hash, warnings
     std::string message;
 };
 

@@ -65,7 +65,8 @@ Json Receipt::figures_of(const Json& summary) {
             {"absorbed_error", summary.at("energy_error").at("absorbed")},
             {"detected", summary.at("detected")},
             {"seconds", summary.at("seconds").at("total")},
-            {"tally_hash", summary.at("tally_hash")}};
+            {"tally_hash", summary.at("tally_hash")},
+            {"warnings", summary.at("warnings")}};
 }
 
 Receipt::Standing Receipt::standing(const Run& run) const {

@@ -4,6 +4,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "output/files.hpp"
 #include "output/hdf5_file.hpp"
 
 namespace mcsim {
@@ -11,26 +12,55 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_checkpoint(const fs::path& file) {
+/// Empty if the file is no result.
+Json summary_in(const fs::path& file) {
     try {
-        return stored_ending(read_hdf5(file, [](const std::string&) { return false; }).summary) >=
-               Ending::time;
+        return read_hdf5(file, [](const std::string&) { return false; }).summary;
     } catch (const InputError&) {
-        return false;
+        return Json::object();
     }
+}
+
+bool is_checkpoint(const Json& summary) {
+    return !summary.empty() && stored_ending(summary) >= Ending::time;
+}
+
+bool is_other_shard(const Json& summary, const Plan& plan) {
+    const Json stored = summary.value("plan", Json::object());
+    return plan.shards > 1 && stored.value("shards", 1U) == plan.shards &&
+           stored.value("shard", 1U) != plan.shard;
 }
 
 }  // namespace
 
+std::vector<std::string> protect_earlier_work(const Run& run, const fs::path& seed_file) {
+    std::vector<std::string> warnings;
+    for (const fs::path& file : output_paths(run)) {
+        std::error_code absent;
+        const Json summary =
+            file.extension() == ".h5" && fs::is_regular_file(file) ? summary_in(file) : Json::object();
+        const bool has_seeds = fs::equivalent(file, seed_file, absent);
+        if (has_seeds || is_other_shard(summary, run.plan)) {
+            const fs::path copy = earlier_name(file);
+            write_atomically(copy, [&](const fs::path& temporary) { fs::copy_file(file, temporary); });
+            warnings.push_back(
+                concat(file.string(), has_seeds ? " holds the seeds of this replay" : " holds another shard",
+                       ", and was copied to ", copy.string(), "; give each run its own name with -s"));
+        } else if (is_checkpoint(summary)) {
+            warnings.push_back(concat(file.string(),
+                                      " holds an unfinished run, which this one replaces when it saves; "
+                                      "`mcsim resume` goes on with a run"));
+        }
+    }
+    return warnings;
+}
+
 void RunSaver::make_room() {
     const fs::path& file = options_.hdf5_file;
-    if (!fs::exists(file) || is_checkpoint(file)) {
-        return;
+    if (fs::exists(file) && !is_checkpoint(summary_in(file))) {
+        set_aside_ = earlier_name(file);
+        fs::rename(file, set_aside_);
     }
-    for (int number = 1; set_aside_.empty() || fs::exists(set_aside_); ++number) {
-        set_aside_ = fs::path(file).replace_extension(concat(".earlier", number, ".h5"));
-    }
-    fs::rename(file, set_aside_);
 }
 
 Saved RunSaver::save(const Run& run, const fs::path& picture) {

@@ -4,6 +4,10 @@
 
 namespace mcsim {
 
+/// Before a new run: copies any file that it would replace but that is still needed, as its seeds or another
+/// shard are. Gives warnings for the user.
+std::vector<std::string> protect_earlier_work(const Run& run, const std::filesystem::path& seed_file);
+
 /// Saves one run at each of its stages. A run in one of MCX's formats uses its HDF5 file only while it is
 /// unfinished; whatever else has that name waits under another for that time.
 class RunSaver {

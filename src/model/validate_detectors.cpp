@@ -40,14 +40,16 @@ std::string excuse(const Scene& scene, const Detector& detector) {
                                            : "";
 }
 
-void report_blind(const Scene& scene, const Detector& detector, const std::string& place, BlindDetector blind,
+void report_blind(const Scene& scene, std::size_t index, const std::string& place, BlindDetector blind,
                   Problems& problems) {
+    const Detector& detector = scene.detectors[index];
+    const std::string in_results = concat(" (results call it detector ", index + 1, ")");
     if (const std::string cause = excuse(scene, detector); !cause.empty()) {
-        problems.warn(place, cause);
+        problems.warn(place, cause + in_results);
         return;
     }
     if (blind == BlindDetector::warn) {
-        problems.warn(place, "touches no surface, so it will detect nothing");
+        problems.warn(place, "touches no surface, so it will detect nothing" + in_results);
         return;
     }
     constexpr std::size_t most_searches = 4;  // each may cover the whole volume
@@ -81,7 +83,7 @@ void validate_detectors(const Scene& scene, Problems& problems, BlindDetector bl
             continue;
         }
         if (!touches_surface(scene, detector)) {
-            report_blind(scene, detector, place, blind, problems);
+            report_blind(scene, i, place, blind, problems);
         } else if (detector.numerical_aperture > 0 && !faces_tissue(scene, detector)) {
             problems.error(place + ".Dir",
                            "points away from the tissue; it is where the fibre looks, so reverse it");

@@ -165,6 +165,16 @@ void require_apart(const std::vector<fs::path>& outputs, const std::vector<fs::p
     }
 }
 
+fs::path earlier_name(const fs::path& file) {
+    for (int number = 1;; ++number) {
+        fs::path name =
+            fs::path(file).replace_extension(concat(".earlier", number, file.extension().string()));
+        if (!fs::exists(name)) {
+            return name;
+        }
+    }
+}
+
 void write_atomically(const fs::path& file, const std::function<void(const fs::path& temporary)>& write,
                       bool durable) {
     try {

@@ -15,6 +15,9 @@ void require_writable(const std::filesystem::path& file);
 void require_apart(const std::vector<std::filesystem::path>& outputs,
                    const std::vector<std::filesystem::path>& inputs);
 
+/// NAME.earlier1.EXT, or the first such name that is free.
+std::filesystem::path earlier_name(const std::filesystem::path& file);
+
 /// Lets `write` fill a temporary file, which then takes the place of `file`. A pipe or a device is given to
 /// `write` directly. If `durable`, the bytes reach the disk before the earlier file goes.
 /// A std::system_error from `write` becomes a RunError that names `file`.

@@ -118,7 +118,8 @@ void require_hdf5(const std::filesystem::path& path) {
     std::string start(signature.size(), 0);
     stream.read(start.data(), signature.size());
     if (start != signature) {
-        throw InputError("it is not an HDF5 file; give the .h5 file that a run of mcsim wrote");
+        throw InputError(
+            "it is not an HDF5 file; give the .h5 file that a run of mcsim wrote, with -F h5 if need be");
     }
 }
 

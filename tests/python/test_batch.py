@@ -96,3 +96,11 @@ def test_another_scenes_result_is_not_taken_for_a_checkpoint(tmp_path):
     run(tmp_path, "-f", SCENE, "-u", 2, "-s", "out/a")
     assert "starts again" in batch(tmp_path, "a.json", "--time-limit", 0.01)["a"]["message"]
     assert Result(tmp_path / "out/a.h5").input["Domain"]["LengthUnit"] == SCENE["Domain"]["LengthUnit"]
+
+
+def test_warnings_are_shown_and_outlast_a_rerun(tmp_path):
+    write(tmp_path / "a.json", SCENE)
+    assert "effective photons" in run(tmp_path, "batch", "a.json", "--out", "out").stderr
+    row = batch(tmp_path, "a.json")["a"]
+    assert row["status"] == "skipped"
+    assert "effective photons" in row["message"]

@@ -168,8 +168,9 @@ def test_a_sweep_of_short_wavelengths_can_be_interrupted(tmp_path):
         Session={"Photons": 1000, "DoSaveVolume": False, "OutputType": "F"},
         Domain={"Wavelengths": {"From": 600, "To": 900, "Count": 150}},
     )
-    interrupt(tmp_path, "-f", sweep)
+    told = interrupt(tmp_path, "-f", sweep)
     assert Result(tmp_path / "run.h5").summary["photons"] < 150_000
+    assert "no photons have run at" in told
     run(tmp_path, "resume", "run.h5", "--checkpoint", 0)
     assert_same_bits(Result(tmp_path / "run.h5"), result_of(tmp_path, sweep, name="plain"))
 

@@ -117,3 +117,11 @@ def test_each_source_kept_apart_loses_only_its_own_misses(tmp_path, source):
     scene = box([4, 4, 2], [{"mua": 50, "mus": 0, "g": 0, "n": 1}], source | {"Power": 100}, photons=photons)
     absorbed = result_of(tmp_path, scene)["dose/absorbed"].sum(axis=(1, 2, 3))
     assert absorbed == pytest.approx([100, 25], rel=SIGMAS * np.sqrt(5 / photons))
+
+
+@pytest.mark.parametrize(("end", "warns"), [(1e-11, True), (1e-9, False)])
+def test_a_steady_dose_needs_a_long_window(tmp_path, end, warns):
+    medium = {"mua": 0.01, "mus": 0, "g": 0, "n": 1}
+    scene = box([3, 3, 10], [medium], {"Pos": [1.5, 1.5, 0], "Power": 1}, photons=10)
+    warnings = result_of(tmp_path, changed(scene, Forward={"T1": end, "Dt": end})).summary["warnings"]
+    assert any("doses are too low" in warning for warning in warnings) == warns

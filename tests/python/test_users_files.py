@@ -74,3 +74,24 @@ def test_a_volume_that_hides_the_one_beside_the_input_is_pointed_out(tmp_path, h
     (tmp_path / "subject/head.json").write_bytes((tmp_path / "head.json").read_bytes())
     assert "subject/head.h5" in run(tmp_path, "check", "-f", "subject/head.json").stderr
     assert "working directory" not in run(tmp_path, "check", "-f", "head.json").stderr
+
+
+def test_a_replay_under_the_first_runs_name_keeps_that_run(tmp_path):
+    run(tmp_path, "-f", SCENE, "-q", 1)
+    first = (tmp_path / "run.h5").read_bytes()
+    done = run(tmp_path, "-f", SCENE, "-E", "run.h5", "-O", "J")
+    assert "this is a replay" in done.stdout
+    assert "run.earlier1.h5" in done.stderr
+    assert (tmp_path / "run.earlier1.h5").read_bytes() == first
+
+
+def test_shards_under_one_name_are_all_kept(tmp_path):
+    for shard in ("1/3", "2/3", "2/3", "3/3"):
+        run(tmp_path, "-f", SCENE, "--shard", shard)
+    run(tmp_path, "merge", *tmp_path.glob("run*.h5"), "-s", "whole")
+    assert Result(tmp_path / "whole.h5").summary["photons"] == 2000
+
+
+def test_a_new_run_says_that_it_replaces_an_unfinished_one(tmp_path):
+    assert "unfinished run" not in run(tmp_path, "-f", SCENE, *STOPS_EARLY).stderr
+    assert "unfinished run" in run(tmp_path, "-f", SCENE).stderr

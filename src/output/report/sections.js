@@ -24,6 +24,12 @@ function runHeader() {
                 `This is a partial result, with ${count(summary.photons)} of ${count(summary.requested_photons)} photons. ` +
                     "It is normalised to those that ran.",
             ),
+        summary.replay &&
+            html(
+                "p",
+                { class: "warning" },
+                "This is a replay. Its shares, signals and fluence are of the replayed photons alone.",
+            ),
         (summary.warnings ?? []).map((warning) => html("p", { class: "warning" }, warning)),
         figures([
             [count(summary.photons), "photons"],
@@ -55,6 +61,10 @@ function energyTable() {
             share,
             error: errors.faces?.[face],
         }));
+    const inside = energy.escaped - sum(faces.map((face) => face.share));
+    if (inside > 1e-6) {
+        faces.push({ name: html("span", { class: "part" }, "into zero voxels"), share: inside });
+    }
     const rows = Object.entries(fates).flatMap(([key, name]) => [
         { name, share: energy[key] ?? 0, error: errors[key] },
         ...(key === "escaped" ? faces : []),
@@ -103,12 +113,15 @@ function spectrumChart() {
         y: sweep.map((entry) => 100 * entry.energy[name]),
         error: sweep.map((entry) => 100 * (entry.energy_error?.[name] ?? 0)),
     });
+    // On a curved surface the two shares miss what leaves through the sides of the voxel steps.
+    const { escaped, reflected, transmitted } = sweep[0].energy;
+    const leaving = ["reflected", "transmitted", ...(escaped - reflected - transmitted > 0.01 ? ["escaped"] : [])];
     return lineChart({
         title: "Spectrum",
         xTitle: "Wavelength (nm)",
         yTitle: "Share of the light (%)",
         x: sweep.map((entry) => entry.wavelength),
-        curves: ["absorbed", "reflected", "transmitted"].filter((name) => name in sweep[0].energy).map(curve),
+        curves: ["absorbed", ...leaving].filter((name) => name in sweep[0].energy).map(curve),
     });
 }
 
