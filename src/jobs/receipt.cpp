@@ -86,7 +86,7 @@ Receipt::Standing Receipt::standing(const Run& run) const {
 void Receipt::write(bool finished, const std::vector<fs::path>& files, const Json& figures) const {
     const Json stored{
         {"input", fingerprint_}, {"finished", finished}, {"sizes", sizes_of(files)}, {"figures", figures}};
-    write_text(path_, stored.dump());
+    write_text(path_, stored.dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
 }  // namespace mcsim

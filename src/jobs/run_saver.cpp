@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 /// Empty if the file is no result.
 Json summary_in(const fs::path& file) {
     try {
-        return read_hdf5(file, [](const std::string&) { return false; }).summary;
+        return read_summary(file);
     } catch (const InputError&) {
         return Json::object();
     }

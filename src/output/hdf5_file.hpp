@@ -23,4 +23,7 @@ void write_hdf5(const std::filesystem::path& file, const Result& result, const W
 Result read_hdf5(const std::filesystem::path& file,
                  const std::function<bool(const std::string& array_path)>& wanted = {});
 
+/// As `read_hdf5`, without the input, which may hold a large volume.
+Json read_summary(const std::filesystem::path& file);
+
 }  // namespace mcsim

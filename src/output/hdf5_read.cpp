@@ -134,18 +134,21 @@ void require_our_format(const Json& attributes) {
     }
 }
 
-Result read_file(const std::filesystem::path& path, const Wanted& wanted) {
+Result read_file(const std::filesystem::path& path, const Wanted& wanted, bool summary_only) {
     require_hdf5(path);
     const auto lock = hdf5::lock();
     const Handle file = hdf5::open_for_reading(path);
     Result result;
     result.attributes = read_attributes(file);
     require_our_format(result.attributes);
-    result.input = hdf5::read_text(file, "input");
     result.summary = Json::parse(hdf5::read_text(file, "summary"), nullptr, false);
     if (!result.summary.is_object()) {
         throw hdf5::Error("its summary is not a JSON object");
     }
+    if (summary_only) {
+        return result;
+    }
+    result.input = hdf5::read_text(file, "input");
     std::vector<std::string> paths;
     check(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, collect_name<H5L_info_t>, &paths));
     for (const std::string& array_path : paths) {
@@ -156,12 +159,10 @@ Result read_file(const std::filesystem::path& path, const Wanted& wanted) {
     return result;
 }
 
-}  // namespace
-
-Result read_hdf5(const std::filesystem::path& file, const Wanted& wanted) {
+Result read_or_explain(const std::filesystem::path& file, const Wanted& wanted, bool summary_only) {
     const std::string opening = concat("cannot read ", file.string(), ": ");
     try {
-        return read_file(file, wanted);
+        return read_file(file, wanted, summary_only);
     } catch (const InputError& error) {
         throw InputError(opening + error.what());
     } catch (const hdf5::Error& error) {
@@ -171,6 +172,16 @@ Result read_hdf5(const std::filesystem::path& file, const Wanted& wanted) {
         }
         throw InputError(concat(opening, "it is damaged, or in use (", cause, ")"));
     }
+}
+
+}  // namespace
+
+Result read_hdf5(const std::filesystem::path& file, const Wanted& wanted) {
+    return read_or_explain(file, wanted, false);
+}
+
+Json read_summary(const std::filesystem::path& file) {
+    return read_or_explain(file, {}, true).summary;
 }
 
 }  // namespace mcsim

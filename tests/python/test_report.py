@@ -157,7 +157,8 @@ def test_each_wavelength_can_be_chosen(browser, tmp_path):
     Select(page.one("#field")).select_by_visible_text("Fluence: 830 nm")
     page.settle()
     page.assert_reads(stored(html, "fluence")[1, :, 0, 9, 6].sum())
-    assert len(page.all("#energy .curve")) == 3
+    # Light leaves this small box by its sides too, so "escaped" joins the three other shares.
+    assert len(page.all("#energy .curve")) == 4
 
 
 def test_a_run_without_a_volume_shows_the_media(browser, tmp_path):
