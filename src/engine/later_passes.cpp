@@ -59,7 +59,8 @@ DetectedPhoton detected_photon(const KernelScene& packed, std::uint64_t number, 
             .direction = to_array(hit.direction)};
 }
 
-void keep_records(DeviceScene& device, std::span<const std::uint64_t> numbers, Tallies& tallies) {
+void keep_records(DeviceScene& device, std::span<const std::uint64_t> numbers, Tallies& tallies,
+                  RecordQueue& queue) {
     const Scene& scene = device.scene->scene;
     std::vector<std::pair<std::uint64_t, std::size_t>> wanted;
     wanted.reserve(numbers.size());
@@ -94,7 +95,7 @@ void keep_records(DeviceScene& device, std::span<const std::uint64_t> numbers, T
             }
         }
     });
-    tallies.add_records(std::move(records));
+    queue.add(std::move(records), tallies);
 }
 
 }  // namespace
@@ -115,7 +116,7 @@ void detail_hits(DeviceScene& device, const StepSchedule& schedule, std::size_t 
         }
         if (tallies != nullptr) {
             keep_records(device, device.read<std::uint64_t>(device.numbers, rows, "read hits", first),
-                         *tallies);
+                         *tallies, *pass.queue);
         }
     }
 }

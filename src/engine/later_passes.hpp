@@ -4,16 +4,18 @@
 #include <functional>
 
 #include "engine/device_scene.hpp"
+#include "engine/record_queue.hpp"
 #include "engine/step_schedule.hpp"
 #include "model/tallies.hpp"
 
 namespace mcsim {
 
 struct HitPass {
-    std::uint32_t group;          ///< of sensitivity sheets
-    std::size_t rows;             ///< the most photons in one launch
-    Tallies* tallies;             ///< gets the records as far as it has room; null in later groups
-    std::function<void()> drain;  ///< called when the device's sums are nearly full
+    std::uint32_t group;           ///< of sensitivity sheets
+    std::size_t rows;              ///< the most photons in one launch
+    Tallies* tallies;              ///< gets the records as far as it has room; null in later groups
+    std::function<void()> drain;   ///< called when the device's sums are nearly full
+    RecordQueue* queue = nullptr;  ///< on the way to `tallies`; the caller flushes it
 };
 
 /// Runs the `count` detected photons whose numbers wait on the device, for their receivers' sums and their

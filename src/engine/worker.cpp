@@ -92,6 +92,8 @@ void Worker::land(const Feed& feed) {
         backlog_.push_front(done.split_after(status_.cursor));
     }
     const std::uint64_t started = device_.activities.back().amount = done.unreported;
+    started_ += started;
+    kernel_seconds_ += seconds;
     unreported_seconds_ += params.finish != 0 ? 0 : seconds;
     if (started > 0) {
         rate_ = static_cast<double>(started) / std::max(unreported_seconds_, 1e-6);
@@ -101,13 +103,17 @@ void Worker::land(const Feed& feed) {
 
 void Worker::empty_lists() {
     const double start = clock_seconds();
-    // Detected photons live several times as long as most.
-    const auto rows = static_cast<std::size_t>(rate_ * launch_seconds / 8);
+    // Detected photons live several times as long as most. `rate_` would not do here: it counts the time of
+    // this pass, so small launches would make the next ones smaller.
+    const double kernel_rate = static_cast<double>(started_) / std::max(kernel_seconds_, 1e-6);
+    const auto rows = static_cast<std::size_t>(kernel_rate * launch_seconds / 8);
     const HitPass pass{group_, std::min(std::max(rows, device_.work_items), device_.plan.hit_rows),
-                       group_ == 0 ? &tallies_ : nullptr, [this] {
+                       group_ == 0 ? &tallies_ : nullptr,
+                       [this] {
                            drain();
                            device_.clear_status();
-                       }};
+                       },
+                       &records_};
     if (status_.nearly_full != 0) {
         pass.drain();
     }
@@ -158,12 +164,14 @@ Tallies Worker::collect() {
     }
     group_ = 0;
     ranges_.clear();
+    records_.flush(tallies_);
     return std::exchange(tallies_, Tallies(device_.scene->scene));
 }
 
 void Worker::discard() {
     device_.clear();
     ranges_.clear();
+    records_ = {};
     tallies_ = Tallies(device_.scene->scene);
 }
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "engine/device_scene.hpp"
+#include "engine/record_queue.hpp"
 #include "engine/scheduler.hpp"
 #include "engine/step_schedule.hpp"
 #include "model/tallies.hpp"
@@ -60,12 +61,15 @@ private:
     DeviceScene device_;
     StepSchedule schedule_;
     Tallies tallies_;
+    RecordQueue records_;
+    std::uint64_t started_ = 0;  ///< photons, in all launches of the first pass
+    double kernel_seconds_ = 0;  ///< of those launches
     std::vector<Range> ranges_;  ///< since the last collect
     std::uint32_t group_ = 0;    ///< of sheets, in this pass
     std::deque<Work> backlog_;
     std::deque<Flight> flights_;
     kernel::Status status_{};  ///< after the last launch that landed
-    double rate_ = 0;          ///< photons per second of kernel time
+    double rate_ = 0;          ///< photons per second, their later passes included
     double unreported_seconds_ = 0;
 };
 

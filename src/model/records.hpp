@@ -37,6 +37,9 @@ struct PhotonRecords {
     std::size_t media = 0;  ///< visits for each photon: labels 1 and up, or 1 for a volume without labels
     std::vector<DetectedPhoton> photons;
     std::vector<MediumVisit> visits;  ///< [photon][medium]
+
+    /// Merges in the records of other photons, and keeps the `most` lowest-numbered.
+    void add(PhotonRecords more, std::uint64_t most);
 };
 
 /// A photon's launch, scattering event or end.

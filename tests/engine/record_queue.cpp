@@ -1,0 +1,37 @@
+#include "engine/record_queue.hpp"
+
+#include <numeric>
+#include <random>
+
+#include "support/catch.hpp"
+#include "support/simulate.hpp"
+
+using namespace mcsim;
+
+TEST_CASE("records that come in any small lists end as the lowest numbers, in order") {
+    Tallies tallies(scene_of("onecube"));
+    tallies.max_records = GENERATE(1, 700, 5000);
+    std::vector<std::uint32_t> numbers(3000);
+    std::iota(numbers.begin(), numbers.end(), 0);
+    std::mt19937 random(1);
+    std::ranges::shuffle(numbers, random);
+    RecordQueue queue;
+    for (std::span rest(numbers); !rest.empty();) {
+        const auto some = rest.first(std::min<std::size_t>(rest.size(), 1 + random() % 40));
+        rest = rest.subspan(some.size());
+        std::ranges::sort(some);
+        PhotonRecords list{.media = tallies.records.media};
+        for (const std::uint32_t number : some) {
+            list.photons.push_back({.number = number});
+            list.visits.insert(list.visits.end(), list.media, {.scatterings = number});
+        }
+        queue.add(list, tallies);
+    }
+    queue.flush(tallies);
+    const PhotonRecords& kept = tallies.records;
+    REQUIRE(kept.photons.size() == std::min<std::size_t>(tallies.max_records, numbers.size()));
+    for (std::size_t row = 0; row < kept.photons.size(); ++row) {
+        REQUIRE(kept.photons[row].number == row);
+        REQUIRE(kept.visits.at(row * kept.media).scatterings == row);
+    }
+}
