@@ -3,8 +3,8 @@
 import json
 import os
 import pty
-import resource
 import re
+import resource
 
 import pytest
 
