@@ -9,7 +9,7 @@ namespace {
 std::vector<double> entered_shares(const Reading& reading) {
     std::vector<double> shares(reading.layout.channels, reading.entered_share());
     if (shares.size() > 1 && shares[0] < 1) {
-        const std::vector<double> drawn = drawn_shares(reading.scene);
+        const std::vector<double> drawn = drawn_shares(reading.scene, reading.light);
         for (std::size_t channel = 0; channel < shares.size(); ++channel) {
             const double entered = reading.drawn().divide(reading.entered_batches(channel)).value;
             shares[channel] = entered > 0 ? std::min(entered / drawn[channel], 1.0) : 0;
@@ -64,9 +64,7 @@ void add_depth_profiles(const Reading& reading, const DoseScale& scale, ArrayBui
     const std::vector<Source> sources = scene.active_sources();
     for (std::size_t channel = 0; channel < reading.layout.channels; ++channel) {
         const BeamAxis beam = beam_axis(scene, sources[std::min(channel, sources.size() - 1)]);
-        const auto first = static_cast<std::int64_t>(beam.voxel);
-        std::array<std::int64_t, 3> at{first % volume.size[0], first / volume.size[0] % volume.size[1],
-                                       first / volume.size[0] / volume.size[1]};
+        std::array at = volume.coordinates(beam.voxel);
         for (std::size_t step = 0;
              beam.hits && step < depth.size && at[beam.axis] >= 0 && at[beam.axis] < volume.size[beam.axis];
              ++step, at[beam.axis] += beam.forward ? 1 : -1) {

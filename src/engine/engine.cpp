@@ -105,10 +105,8 @@ std::vector<TrajectoryPoint> Engine::trace(std::uint64_t photons) {
 
 std::size_t device_bytes(const Scene& scene) {
     const TallyLayout layout(scene.at_wavelength(0));
-    const std::size_t sheets = layout.volume_sheets() * layout.batches + layout.sensitivity_sheets();
     const std::size_t voxel_bytes = 2 + (scene.volume->optics.empty() ? 0 : 2 * sizeof(float));
-    return (sheets * layout.grid.cells + layout.counters() * counter_batches) * bytes_per_cell +
-           layout.grid.cells * voxel_bytes;
+    return layout.sums() * bytes_per_cell + layout.grid.cells * voxel_bytes;
 }
 
 }  // namespace mcsim

@@ -106,9 +106,7 @@ void set_counters(const Scene& scene, const TallyLayout& layout, const BeamAxis&
 /// The box (cl/source_box.cl) is centred across the beam, and starts where the tissue does.
 void place_source_box(const Volume& volume, const PaddedGrid& grid, const BeamAxis& beam,
                       kernel::SceneParams& params) {
-    const auto voxel = static_cast<std::int64_t>(beam.voxel);
-    std::array behind{voxel % volume.size[0], voxel / volume.size[0] % volume.size[1],
-                      voxel / volume.size[0] / volume.size[1]};
+    std::array behind = volume.coordinates(beam.voxel);
     const std::int64_t backwards = beam.forward ? -1 : 1;
     const auto is_buried = [&](std::array<std::int64_t, 3> at) {
         at[beam.axis] += backwards;

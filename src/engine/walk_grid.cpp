@@ -154,13 +154,13 @@ void WalkGrid::pack_optics() {
     const BrickGrid bricks(volume);
     optics.resize(bricks.cells * optics_per_voxel);
     for_each_row(volume, PaddedGrid(volume), [&](std::size_t from, std::size_t /*to*/) {
-        const std::size_t y = from / volume.size[0] % volume.size[1];
-        const std::size_t z = from / volume.size[0] / volume.size[1];
+        const std::array row = volume.coordinates(from);
         for (std::size_t x = 0; x < volume.size[0]; ++x) {
             const VoxelOptics& voxel = volume.optics[from + x];
             const auto numbers = std::bit_cast<std::array<float, 4>>(
                 kernel_optics(voxel.mua, voxel.mus, voxel.g, voxel.n, voxel_mm_));
-            std::copy_n(numbers.begin(), optics_per_voxel, &optics[bricks.cell(x, y, z) * optics_per_voxel]);
+            std::copy_n(numbers.begin(), optics_per_voxel,
+                        &optics[bricks.cell(x, row[1], row[2]) * optics_per_voxel]);
         }
     });
 }

@@ -87,7 +87,6 @@ private:
     struct Check {
         Receipt receipt;
         std::uint64_t photons = 0;
-        bool resumes = false;
         RunSaver saver;
     };
 
@@ -107,8 +106,7 @@ private:
         const Run run = prepare(job);
         Check& check = checks_[job] = {Receipt(run), run.scene.photons * run.scene.wavelengths()};
         const Receipt::Standing standing = check.receipt.standing(run);
-        check.resumes = standing.resumable;
-        check.saver = RunSaver({hdf5_path(run.scene)}, check.resumes);
+        check.saver = RunSaver({hdf5_path(run.scene)}, standing.resumable);
         if (standing.figures) {
             rows_[job].status = Status::skipped;
             rows_[job].figures = *standing.figures;
@@ -124,7 +122,8 @@ private:
         for (std::size_t i = 0; !options_.interrupted() && (i = next++) < jobs.size();) {
             const std::size_t job = jobs[i];
             attempt(job, [&] {
-                auto run = std::make_shared<Run>(checks_[job].resumes ? reopen(job) : prepare(job));
+                auto run =
+                    std::make_shared<Run>(checks_[job].saver.has_checkpoint() ? reopen(job) : prepare(job));
                 simulate(job, *run, devices);
                 writes.push_back(std::async(std::launch::async, [this, job, run = std::move(run)]() mutable {
                     attempt(job, [&] { save(job, *std::exchange(run, nullptr)); });
@@ -148,7 +147,6 @@ private:
             return run;
         } catch (const InputError& error) {
             fresh.warnings.push_back(concat("it starts again: ", error.what()));
-            checks_[job].resumes = false;
             checks_[job].saver = RunSaver({hdf5_path(fresh.scene)}, false);
             return fresh;
         }
@@ -165,13 +163,12 @@ private:
     /// While the files change there is no receipt, so a crash cannot leave one that vouches for the wrong
     /// ones.
     Saved store(std::size_t job, const Run& run) {
-        if (!checks_[job].resumes) {
+        if (!checks_[job].saver.has_checkpoint()) {
             checks_[job].receipt.withdraw();
         }
         Saved saved = checks_[job].saver.save(run);
         rows_[job].figures = Receipt::figures_of(saved.summary);
         checks_[job].receipt.write(!run.is_unfinished(), saved.files, rows_[job].figures);
-        checks_[job].resumes = run.is_unfinished();
         return saved;
     }
 

@@ -34,10 +34,13 @@ Json sizes_of(const std::vector<fs::path>& files) {
 
 /// A result that changed after its receipt was written is kept if `resume` took it further.
 Receipt::Standing standing_if_extended(const Run& run) {
+    if (!ends_as_hdf5(run)) {
+        return {};
+    }
     const fs::path file = hdf5_path(run.scene);
     try {
         const Result result = read_hdf5(file, [](const std::string&) { return false; });
-        if (output_paths(run) != std::vector{file} || !continues(stored_scene(file, result), run.scene)) {
+        if (!continues(stored_scene(file, result), run.scene)) {
             return {};
         }
         if (stored_ending(result.summary) >= Ending::time) {

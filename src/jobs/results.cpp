@@ -72,7 +72,7 @@ void note_times(Json& summary, const Run& run, double write_started) {
 }
 
 bool writes_mcx_files(const Run& run) {
-    return run.scene.output.format != Format::h5 && run.plan.shards == 1 && run.ending <= Ending::time;
+    return !ends_as_hdf5(run) && run.ending <= Ending::time;
 }
 
 }  // namespace
@@ -124,9 +124,12 @@ std::filesystem::path hdf5_path(const Scene& scene) {
     return std::filesystem::path(scene.output.folder) / (scene.output.name + ".h5");
 }
 
+bool ends_as_hdf5(const Run& run) {
+    return run.scene.output.format == Format::h5 || run.plan.shards > 1;
+}
+
 std::vector<std::filesystem::path> output_paths(const Run& run) {
-    const bool hdf5 = run.scene.output.format == Format::h5 || run.plan.shards > 1;
-    return hdf5 ? std::vector{hdf5_path(run.scene)} : mcx_paths(run.scene);
+    return ends_as_hdf5(run) ? std::vector{hdf5_path(run.scene)} : mcx_paths(run.scene);
 }
 
 Saved save_run(const Run& run, const SaveOptions& options) {

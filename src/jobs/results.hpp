@@ -15,6 +15,9 @@ Result result_of(const Run& run, Detail detail);
 /// NAME.h5 in the scene's output folder.
 std::filesystem::path hdf5_path(const Scene& scene);
 
+/// Whether the finished run is an HDF5 file, and not files in one of MCX's formats.
+bool ends_as_hdf5(const Run& run);
+
 /// The files that the finished run will write.
 std::vector<std::filesystem::path> output_paths(const Run& run);
 

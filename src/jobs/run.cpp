@@ -206,9 +206,7 @@ std::uint64_t Run::photons_done() const {
 
 double host_tally_bytes(const Scene& scene) {
     const TallyLayout layout(scene.at_wavelength(0));
-    const std::size_t sheets = layout.volume_sheets() * layout.batches + layout.sensitivity_sheets();
-    return static_cast<double>(sheets * layout.grid.cells + layout.counters() * counter_batches) *
-           sizeof(Sum) * static_cast<double>(scene.wavelengths());
+    return static_cast<double>(layout.sums()) * sizeof(Sum) * static_cast<double>(scene.wavelengths());
 }
 
 void advance(Run& run, Runner& runner, const Control& control) {

@@ -64,14 +64,13 @@ void RunSaver::make_room() {
 }
 
 Saved RunSaver::save(const Run& run, const fs::path& picture) {
-    const bool ends_as_hdf5 =
-        options_.in_place || run.scene.output.format == Format::h5 || run.plan.shards > 1;
-    if (!ends_as_hdf5 && run.is_unfinished() && !has_checkpoint_) {
+    const bool keeps_hdf5 = options_.in_place || ends_as_hdf5(run);
+    if (!keeps_hdf5 && run.is_unfinished() && !has_checkpoint_) {
         make_room();
     }
     Saved saved =
-        save_run(run, {options_.hdf5_file, options_.in_place || (ends_as_hdf5 && has_checkpoint_), picture});
-    if (!ends_as_hdf5 && !run.is_unfinished() && has_checkpoint_) {
+        save_run(run, {options_.hdf5_file, options_.in_place || (keeps_hdf5 && has_checkpoint_), picture});
+    if (!keeps_hdf5 && !run.is_unfinished() && has_checkpoint_) {
         fs::remove(options_.hdf5_file);
         if (!set_aside_.empty()) {
             fs::rename(std::exchange(set_aside_, {}), options_.hdf5_file);

@@ -17,6 +17,7 @@ public:
     RunSaver(SaveOptions options, bool resumes) : options_(std::move(options)), has_checkpoint_(resumes) {}
 
     const std::filesystem::path& hdf5_file() const { return options_.hdf5_file; }
+    bool has_checkpoint() const { return has_checkpoint_; }
     Saved save(const Run& run, const std::filesystem::path& picture = {});
 
 private:

@@ -60,8 +60,7 @@ std::vector<SourceSurvey> survey_sources(const Scene& scene) {
     return surveys;
 }
 
-std::vector<double> drawn_shares(const Scene& scene) {
-    const KernelLight light = kernel_light(scene);
+std::vector<double> drawn_shares(const Scene& scene, const KernelLight& light) {
     const kernel::SceneParams& params = light.params;
     std::vector<double> shares(params.channels);
     if (params.patterns > 1) {

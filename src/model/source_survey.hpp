@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "model/scene.hpp"
+#include "model/kernel_light.hpp"
 
 namespace mcsim {
 
@@ -20,6 +20,6 @@ std::vector<SourceSurvey> survey_sources(const Scene& scene);
 
 /// For each of the scene's channels, the weight that it is expected to draw over the weight that all packets
 /// do.
-std::vector<double> drawn_shares(const Scene& scene);
+std::vector<double> drawn_shares(const Scene& scene, const KernelLight& light);
 
 }  // namespace mcsim

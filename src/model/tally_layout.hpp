@@ -73,6 +73,11 @@ struct TallyLayout {
         return receiver_counter(channel, receiver) + kernel::RECEIVED_FIXED + path_columns;
     }
     std::size_t counters() const { return whole_tiles(receiver_counter(channels, 0)); }
+
+    /// Of all three tallies, in all their batches.
+    std::size_t sums() const {
+        return (volume_sheets() * batches + sensitivity_sheets()) * grid.cells + counters() * counter_batches;
+    }
 };
 
 }  // namespace mcsim

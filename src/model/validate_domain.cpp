@@ -67,9 +67,8 @@ void validate_spectrum(const Scene& scene, Problems& problems) {
 }
 
 std::string voxel_name(const Volume& volume, std::size_t index) {
-    const std::size_t row = index / volume.size[0];
-    return concat("voxel (", index % volume.size[0], ", ", row % volume.size[1], ", ", row / volume.size[1],
-                  ")");
+    const auto [x, y, z] = volume.coordinates(index);
+    return concat("voxel (", x, ", ", y, ", ", z, ")");
 }
 
 void validate_labels(const Volume& volume, std::size_t media, Problems& problems) {

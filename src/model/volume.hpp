@@ -34,6 +34,12 @@ struct Volume {
         return x + size[0] * (y + size[1] * z);
     }
 
+    /// The inverse of `index`.
+    std::array<std::int64_t, 3> coordinates(std::size_t voxel) const {
+        const auto at = static_cast<std::int64_t>(voxel);
+        return {at % size[0], at / size[0] % size[1], at / size[0] / size[1]};
+    }
+
     /// The label at any whole coordinates; 0 beyond the grid.
     std::uint32_t label_at(std::int64_t x, std::int64_t y, std::int64_t z) const {
         const bool inside = x >= 0 && y >= 0 && z >= 0 && x < size[0] && y < size[1] && z < size[2];
