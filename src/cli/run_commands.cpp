@@ -20,15 +20,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void require_not_input(const Arguments& arguments, const fs::path& output) {
-    const std::string& input = arguments.input.input;
-    if (std::error_code absent; fs::equivalent(input, output, absent)) {
-        throw InputError(
-            concat(output.string(), " is the input, and this run would replace it; ",
-                   output.extension() == ".h5"
-                       ? concat("name a new result with -s, or extend this one with `mcsim resume ", input,
-                                " -n COUNT`")
-                       : "give the output another name"));
+/// A checkpoint goes to the HDF5 file whatever the format.
+void refuse_rerun_in_place(const std::string& input, const Scene& scene) {
+    if (std::error_code absent; fs::equivalent(input, hdf5_path(scene), absent)) {
+        throw InputError(concat(hdf5_path(scene).string(), " is the input, and this run would replace it; ",
+                                "name a new result with -s, or extend this one with `mcsim resume ", input,
+                                " -n COUNT`"));
     }
 }
 
@@ -102,7 +99,6 @@ int run_or_check(const Arguments& arguments, Machine& machine) {
     if (arguments.dump_json == "-") {
         std::cout << dump_input(loaded) << "\n";
     } else if (arguments.dump_json) {
-        require_not_input(arguments, *arguments.dump_json);
         require_apart({*arguments.dump_json}, files_read(arguments, loaded));
         write_text(*arguments.dump_json, dump_input(loaded) + "\n");
     } else if (arguments.dump_mask > 0) {
@@ -120,10 +116,8 @@ int run_or_check(const Arguments& arguments, Machine& machine) {
         check(arguments, run);
         return exit_done;
     }
-    require_not_input(arguments, hdf5_path(run.scene));  // a checkpoint goes there whatever the format
-    const std::vector<fs::path> outputs = with_side_files(output_paths(run), arguments);
-    std::ranges::for_each(outputs, [&](const fs::path& file) { require_not_input(arguments, file); });
-    require_apart(outputs, files_read(arguments, loaded));
+    refuse_rerun_in_place(arguments.input.input, run.scene);
+    require_apart(with_side_files(output_paths(run), arguments), files_read(arguments, loaded));
     for (const std::string& warning : protect_earlier_work(run, arguments.input.replay_file)) {
         print_problem("warning", warning);
     }

@@ -69,6 +69,16 @@ Json read_json_input(std::string_view text, const std::string& origin, const std
     return root;
 }
 
+/// A result's /input names output type X whether or not it was asked for. Its datasets tell which.
+Json read_result_input(const std::filesystem::path& file, const std::string& origin, Problems& problems) {
+    Json root = read_json_input(read_stored_input(file), origin, file.filename().string(), problems);
+    const Node type = Node(root, problems)["Session"]["OutputType"];
+    if (type && type.json() == "x" && !has_hdf5_member(file, "fluence_rate")) {
+        root["Session"].erase("OutputType");
+    }
+    return root;
+}
+
 Json read_input(const InputRequest& request, Surroundings& surroundings, Problems& problems) {
     const std::string origin = origin_of(request);
     if (!request.bench.empty()) {
@@ -89,7 +99,10 @@ Json read_input(const InputRequest& request, Surroundings& surroundings, Problem
     }
     const std::filesystem::path file = find_file(request.input, request.base_folder);
     surroundings.base_folder = file.parent_path();
-    const std::string text = has_hdf5_name(file) ? read_stored_input(file) : read_file(file);
+    if (has_hdf5_name(file)) {
+        return read_result_input(file, origin, problems);
+    }
+    const std::string text = read_file(file);
     if (has_json_name(request.input) || begins_as_json(text)) {
         return read_json_input(text, origin, file.filename().string(), problems);
     }

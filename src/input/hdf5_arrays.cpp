@@ -124,6 +124,10 @@ std::string read_stored_input(const std::filesystem::path& file) {
                      [](hid_t root) { return hdf5::read_text(root, "/input"); });
 }
 
+bool has_hdf5_member(const std::filesystem::path& file, const std::string& name) {
+    return with_file(file, name, [&](hid_t root) { return H5Lexists(root, name.c_str(), H5P_DEFAULT) > 0; });
+}
+
 StoredVolume read_hdf5_volume(const std::filesystem::path& file, const std::string& dataset, bool z_fastest) {
     return with_file(file, dataset.empty() ? "a volume" : dataset, [&](hid_t root) {
         const Handle data(

@@ -71,10 +71,13 @@ def test_an_input_without_a_session_writes_to_the_working_directory(tmp_path):
 def test_a_run_does_not_replace_its_input(tmp_path):
     run(tmp_path, "-f", SCENE)
     before = (tmp_path / "run.h5").read_bytes()
-    for flags in [(), ("-F", "mc2"), ("-s", "other", "--summary", "run.h5"), ("--dumpjson", "run.h5")]:
+    for flags in [(), ("-F", "mc2")]:
         message = refusal(tmp_path, "-f", "./run.h5", "-n", 100, *flags)
-        assert "-s" in message
+        assert "name a new result with -s" in message
         assert "mcsim resume" in message
+    for flags in [("-s", "other", "--summary", "run.h5"), ("--dumpjson", "run.h5")]:
+        message = refusal(tmp_path, "-f", "./run.h5", "-n", 100, *flags)
+        assert "run.h5 is an input, and would be replaced; give the output another name" in message
     run(tmp_path, "check", "-f", "run.h5")
     run(tmp_path, "-f", "run.h5", "-n", 100, "-s", "other")
     assert (tmp_path / "run.h5").read_bytes() == before

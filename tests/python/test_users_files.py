@@ -30,6 +30,8 @@ def head(tmp_path):
         ("-f", "head.json"),
         ("-f", "head.json", "--dumpjson", "head.h5"),
         ("-f", "head.json", "-s", "other", "--summary", "head.h5"),
+        ("-f", "head.json", "--dumpjson", "head.json"),
+        ("-f", "head.json", "-s", "other", "--summary", "head.json"),
         ("batch", "head.json", "--out", "."),
         ("scale", "-f", "head.json", "--summary", "head.json"),
     ],
@@ -46,6 +48,17 @@ def test_side_files_do_not_replace_a_result(tmp_path):
     for command in (("resume", "--summary"), ("report", "--out"), ("merge", "-s", "sum", "--summary")):
         assert "is an input" in refusal(tmp_path, command[0], "run.h5", *command[1:], "run.h5")
     assert (tmp_path / "run.h5").read_bytes() == before
+
+
+@pytest.mark.parametrize("output_type", [(), ("-O", "X"), ("-O", "E")])
+def test_a_result_runs_again_to_the_same_datasets_under_another_name(tmp_path, output_type):
+    run(tmp_path, "-f", SCENE, *output_type)
+    assert "mcsim resume run.h5" in refusal(tmp_path, "-f", "run.h5")
+    run(tmp_path, "-f", "run.h5", "-s", "again")
+    with h5py.File(tmp_path / "run.h5") as first, h5py.File(tmp_path / "again.h5") as again:
+        assert list(again) == list(first)
+        assert ("fluence_rate" in again) == ("X" in output_type)
+        assert np.array_equal(again["fluence"], first["fluence"])
 
 
 def test_a_checkpoint_only_borrows_the_name_of_another_file(tmp_path, head):
