@@ -84,16 +84,21 @@ std::size_t Device::held_bytes() const {
     return bytes;
 }
 
-std::pair<double, double> Device::interval_of(const Command& command) {
+double Device::seconds_of(cl_ulong stamp) const {
+    return 1e-9 * static_cast<double>(static_cast<cl_long>(stamp - clock_origin_));
+}
+
+void Device::align_clock(const Command& command) {
     const cl_ulong queued = command.event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>();
     clock_origin_ = clock_origin_ == 0 ? queued : clock_origin_;
-    const auto seconds = [&](cl_ulong stamp) {
-        return 1e-9 * static_cast<double>(static_cast<cl_long>(stamp - clock_origin_));
-    };
     // The device stamps a command after the host does, so the largest difference is nearest to the truth.
-    clock_offset_ = std::max(clock_offset_, command.enqueued - seconds(queued));
-    return {seconds(command.event.getProfilingInfo<CL_PROFILING_COMMAND_START>()) + clock_offset_,
-            seconds(command.event.getProfilingInfo<CL_PROFILING_COMMAND_END>()) + clock_offset_};
+    clock_offset_ = std::max(clock_offset_, command.enqueued - seconds_of(queued));
+}
+
+std::pair<double, double> Device::interval_of(const Command& command) {
+    align_clock(command);
+    return {seconds_of(command.event.getProfilingInfo<CL_PROFILING_COMMAND_START>()) + clock_offset_,
+            seconds_of(command.event.getProfilingInfo<CL_PROFILING_COMMAND_END>()) + clock_offset_};
 }
 
 }  // namespace mcsim

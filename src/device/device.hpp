@@ -55,6 +55,8 @@ public:
     void release_buffers();
     std::size_t held_bytes() const;
 
+    /// Refines the offset of the device's clock from clock_seconds, by a completed command.
+    void align_clock(const Command& command);
     /// When a completed command ran, on clock_seconds.
     std::pair<double, double> interval_of(const Command& command);
 
@@ -69,6 +71,8 @@ private:
         std::shared_ptr<std::byte> memory;
         std::size_t bytes = 0;
     };
+
+    double seconds_of(cl_ulong stamp) const;  ///< since the origin, on the device's clock
 
     DeviceInfo info_;
     cl::Device handle_;

@@ -89,7 +89,7 @@ DeviceScene::DeviceScene(Device& on, std::shared_ptr<const KernelScene> kernel_s
     // Empty launches, since some drivers compile and load a kernel only then.
     if (device.is_first_use(program_)) {
         for (const auto& [pass, kernel] : kernels_) {
-            sleep_until_complete(launch(pass, {}, 0).status_read);
+            sleep_until_complete(launch(pass, {}, 0).status_read.event);
         }
     }
 }
@@ -175,7 +175,9 @@ Launch DeviceScene::launch(Pass pass, kernel::LaunchParams params, std::uint32_t
     }
     Launch launched{.params = params, .kernel = {.enqueued = clock_seconds()}, .status = status};
     queue.enqueueNDRangeKernel(kernel, cl::NullRange, items, group_size, nullptr, &launched.kernel.event);
-    queue.enqueueReadBuffer(status_, CL_FALSE, 0, sizeof *status, status, nullptr, &launched.status_read);
+    launched.status_read.enqueued = clock_seconds();
+    queue.enqueueReadBuffer(status_, CL_FALSE, 0, sizeof *status, status, nullptr,
+                            &launched.status_read.event);
     queue.flush();
     return launched;
 }
@@ -184,7 +186,8 @@ double DeviceScene::await(const Launch& launch, const char* name, std::uint64_t 
                           bool work_is_queued) {
     const double longest_nap = work_is_queued ? 4e-3 : 5e-4;  // s
     sleep_until_complete(launch.kernel.event, longest_nap);
-    sleep_until_complete(launch.status_read);
+    sleep_until_complete(launch.status_read.event);
+    device.align_clock(launch.status_read);  // a driver may hold a kernel back before it stamps it
     const auto [start, end] = device.interval_of(launch.kernel);
     activities.push_back({Activity::Kind::kernel, name, start, end, photons});
     unwatched_seconds_ += end - start;

@@ -13,7 +13,7 @@ namespace mcsim {
 struct Launch {
     kernel::LaunchParams params{};
     Command kernel;
-    cl::Event status_read;
+    Command status_read;
     const kernel::Status* status = nullptr;  ///< valid from the end of that read until two more launches
 };
 

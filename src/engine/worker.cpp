@@ -127,8 +127,8 @@ void Worker::empty_lists() {
 void Worker::run(const Feed& feed) {
     for (;;) {
         const bool must_pause = status_.hits > device_.plan.hit_limit || status_.nearly_full != 0;
-        const bool has_room =
-            flights_.empty() || (flights_.size() < 2 && !is_complete(flights_.front().launch.status_read));
+        const bool has_room = flights_.empty() || (flights_.size() < 2 &&
+                                                   !is_complete(flights_.front().launch.status_read.event));
         if (std::optional<Work> work = has_room && !must_pause ? next_work(feed) : std::nullopt) {
             schedule_.apply(work->params);
             flights_.push_back(

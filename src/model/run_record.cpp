@@ -1,8 +1,34 @@
 #include "model/run_record.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace mcsim {
+namespace {
+
+/// How many kernels ran on average, over the time in which any did.
+double kernels_at_once(const std::vector<DeviceRecord>& devices) {
+    std::vector<std::pair<double, double>> intervals;
+    for (const DeviceRecord& device : devices) {
+        for (const Activity& activity : device.activities) {
+            if (activity.kind == Activity::Kind::kernel) {
+                intervals.emplace_back(activity.start, activity.end);
+            }
+        }
+    }
+    std::ranges::sort(intervals);
+    double busy = 0;
+    double covered = 0;
+    double until = -1e300;
+    for (const auto& [start, end] : intervals) {
+        busy += end - start;
+        covered += std::max(end - std::max(start, until), 0.0);
+        until = std::max(until, end);
+    }
+    return covered > 0 ? busy / covered : 0;
+}
+
+}  // namespace
 
 double DeviceRecord::busy_seconds() const {
     double seconds = 0;
@@ -37,8 +63,10 @@ bool RunRecord::took_turns() const {
             last = std::max(last, end);
         }
     }
-    // Shorter runs are mostly launch overhead, and say nothing.
-    return transport_seconds > 0.05 && spans > 1.4 * (last - first) && overlap() < 1.1;
+    // Runs that are mostly launch overhead or the host's work say nothing.
+    const bool telling = transport_seconds > 0.05 && overlap() > 0.5;
+    // Turns may seem to overlap a little, since each device has its own clock.
+    return telling && spans > 1.4 * (last - first) && overlap() < 1.1 && kernels_at_once(devices) < 1.2;
 }
 
 }  // namespace mcsim

@@ -85,3 +85,10 @@ TEST_CASE("devices that take turns are told from those that overlap or start lat
     CHECK_FALSE(record_of({{{0, 1}}, {{0.95, 1}}}).took_turns());
     CHECK_FALSE(record_of({{{0, 0.2}, {0.8, 1}}}).took_turns());
 }
+
+TEST_CASE("devices that wait for the host are not taken for ones that take turns") {
+    CHECK_FALSE(record_of({{{0, 0.2}, {0.8, 1}}, {{0, 0.2}, {0.75, 0.95}}}).took_turns());
+    CHECK_FALSE(record_of({{{0, 0.05}, {0.8, 0.85}}, {{0.1, 0.15}, {0.95, 1}}}).took_turns());
+    // Turns still show between pauses, and on clocks that are a little apart.
+    CHECK(record_of({{{0, 0.2}, {0.62, 0.82}}, {{0.18, 0.38}, {0.8, 1}}}).took_turns());
+}
