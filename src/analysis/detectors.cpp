@@ -104,6 +104,7 @@ Signal::Signal(const TallyView& view, std::size_t channel_index, std::size_t rec
         if (squares * static_cast<double>(view.tallies.photons()) >
             least_faint_variance * view.layout.channels * received.total() * received.total()) {
             weight.error = families.deviation * std::abs(weight.value / received.total());
+            has_family_error = true;
         }
     }
     photons = view.photons_in(first + RECEIVED_PHOTONS);

@@ -31,6 +31,7 @@ struct Signal {
     double effective_photons;  ///< (sum of w)^2 / sum of w^2, where w is of a whole family
     /// When guided: about one over the number of families that carry the variance.
     double variance_share = 0;
+    bool has_family_error = false;      ///< its error is from the families' spread, not the batches'
     Estimate weight;                    ///< per unit of light entered
     Estimate mean_path;                 ///< mm
     double mean_time;                   ///< s

@@ -125,6 +125,11 @@ void add_ring_errors(const TallyView& view, std::size_t channel, Errors& errors)
     }
 }
 
+/// One more than the relative scatter of an error that comes from so many independent sums.
+double caution_for(double sums) {
+    return 1 + 1 / std::sqrt(2 * (sums - 1));
+}
+
 Subject checked_subject(const Scene& scene, const std::string& given) {
     const std::string text = !given.empty()      ? given
                              : scene.is_guided() ? scene.guide
@@ -155,13 +160,21 @@ ErrorGoal::ErrorGoal(const Scene& scene, const std::string& error, const std::st
     // A guided run may have no ceiling, so it does not wait for a detector that no light can reach.
     receivers_ = scene.is_guided() ? subject_.lit_receivers(scene) : receivers_;
     const bool by_families = guided_ && subject_.kind == Subject::Kind::detectors;
-    const double sums = subject_.is_of_voxels() ? layout.batches
-                        : by_families           ? counter_batches * FAMILY_COUNTERS
-                                                : counter_batches;
-    caution_ = 1 + 1 / std::sqrt(2 * (sums - 1));
+    caution_ = caution_for(subject_.is_of_voxels() ? layout.batches
+                           : by_families           ? counter_batches * FAMILY_COUNTERS
+                                                   : counter_batches);
 }
 
 std::optional<double> ErrorGoal::measure(const Scene& one_wavelength, const Tallies& tallies) const {
+    return largest_error(one_wavelength, tallies, 1);
+}
+
+std::optional<double> ErrorGoal::measure_to_stop(const Scene& one_wavelength, const Tallies& tallies) const {
+    return largest_error(one_wavelength, tallies, caution_for(counter_batches) / caution_);
+}
+
+std::optional<double> ErrorGoal::largest_error(const Scene& one_wavelength, const Tallies& tallies,
+                                               double bright_signal_factor) const {
     using enum Subject::Kind;
     const TallyView view(one_wavelength, tallies);
     if (subject_.kind == absorbed) {
@@ -180,9 +193,9 @@ std::optional<double> ErrorGoal::measure(const Scene& one_wavelength, const Tall
         }
         for (const std::size_t receiver : receivers_) {
             const Signal signal(view, channel, receiver);
-            errors.push_back(signal.is_trusted()
-                                 ? std::optional(signal.weight.error / std::abs(signal.weight.value))
-                                 : std::nullopt);
+            const double error = signal.weight.error / std::abs(signal.weight.value) *
+                                 (signal.has_family_error ? 1 : bright_signal_factor);
+            errors.push_back(signal.is_trusted() ? std::optional(error) : std::nullopt);
             if (subject_.kind == curves) {
                 add_curve_errors(view, channel, receiver, errors);
             }

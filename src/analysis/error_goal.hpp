@@ -23,6 +23,9 @@ public:
 
     /// The largest relative error of the subjects; none while any has too few hits to tell.
     std::optional<double> measure(const Scene& one_wavelength, const Tallies& tallies) const;
+    /// The same for `is_met` and `next_look`, whose margin may be that of a guided signal's family sums. A
+    /// bright signal's error is from the batches alone, so it is raised here by the rest of their margin.
+    std::optional<double> measure_to_stop(const Scene& one_wavelength, const Tallies& tallies) const;
     bool is_met(std::optional<double> error) const;
 
     /// The count at which to look after `photons`, given the error there. It is always a rung of one fixed
@@ -30,6 +33,9 @@ public:
     std::uint64_t next_look(std::uint64_t photons, std::optional<double> error) const;
 
 private:
+    std::optional<double> largest_error(const Scene& one_wavelength, const Tallies& tallies,
+                                        double bright_signal_factor) const;
+
     double target_;
     Subject subject_;
     bool guided_;

@@ -126,9 +126,9 @@ private:
         if (fills && ledger(wavelength).records_are_full && photons > 0) {
             return Ending::records;
         }
-        const auto error =
-            goal_ ? goal_->measure(run_.scene.at_wavelength(wavelength), *run_.tallies.read(wavelength))
-                  : std::nullopt;
+        const auto error = goal_ ? goal_->measure_to_stop(run_.scene.at_wavelength(wavelength),
+                                                          *run_.tallies.read(wavelength))
+                                 : std::nullopt;
         if (goal_ && goal_->is_met(error)) {
             return Ending::error;
         }

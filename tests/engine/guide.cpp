@@ -3,6 +3,7 @@
 #include <future>
 #include <random>
 
+#include "analysis/error_goal.hpp"
 #include "engine/worker.hpp"
 #include "same_bits.hpp"
 #include "support/simulate.hpp"
@@ -95,4 +96,21 @@ TEST_CASE("with a bad map the signal is still right, or the run warns") {
     CHECK((warned || std::abs(got["signal"].get<double>() - right["signal"].get<double>()) < 4.5 * error));
     CHECK((!warned || fault != "noise"));
     CHECK(error < (warned ? 1 : 0.1) * right["signal"].get<double>());
+}
+
+TEST_CASE("a guided run stops with the margin that each signal's error needs") {
+    const Scene scene = far_scene(R"({"Optode": {"Detector": [{"Pos": [4.5, 6, 0], "R": 5},
+                                                              {"Pos": [19, 6, 0], "R": 2}]}})");
+    Engine engine(open_devices({"1"}), {.portable = true});
+    engine.load(scene, 0);
+    const Tallies tallies = engine.run(RangeSet({0, 40'000}), nullptr);
+    const auto meets = [&](const char* subject, double margin) {
+        const double error = ErrorGoal(scene, "1%", subject).measure(scene, tallies).value_or(0);
+        const ErrorGoal goal(scene, std::to_string(error * margin), subject);
+        return goal.is_met(goal.measure_to_stop(scene, tallies));
+    };
+    // The bright signal's error is from 32 batches, and the far one's from 4,096 sums of families.
+    CHECK_FALSE(meets("detectors:1", 1.1));
+    CHECK(meets("detectors:1", 1.15));
+    CHECK(meets("detectors:2", 1.03));
 }
