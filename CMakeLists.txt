@@ -32,7 +32,7 @@ find_package(CLI11 REQUIRED)
 find_package(OpenCL REQUIRED)
 
 # A layer may include only those before it; tools/check-layers reads this line.
-set(MCSIM_LAYERS base scene kernel guide tally scene/validate input device engine analysis output jobs cluster cli python)
+set(MCSIM_LAYERS base scene geometry kernel guide tally scene/validate input device engine analysis output jobs cluster cli python)
 foreach(layer IN LISTS MCSIM_LAYERS)
   add_subdirectory(src/${layer})
 endforeach()

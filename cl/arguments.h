@@ -8,6 +8,9 @@
     X(Optics, media)               /* by label */                                                    \
     X(float, voxel_optics)         /* VOXEL_OPTICS numbers for each voxel, in bricks */              \
     X(uint, voxel_mix)             /* a voxel's other label, and above it its share of 32767 */      \
+    X(Cut, cuts)                   /* by code (geometry/cut.h) */                                    \
+    X(CutNode, nodes)                                                                                \
+    X(uint, bin_cells)             /* with BINNED, the cell of each voxel and part */                \
     X(SourceParams, sources)                                                                         \
     X(DetectorParams, detectors)                                                                     \
     X(float, tables)               /* short lists, one after another (scene.h) */                    \

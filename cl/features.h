@@ -14,6 +14,8 @@
     X(CODE_BYTES, code_bytes)             /* of one entry of the grid */                             \
     X(VOXEL_OPTICS, voxel_optics)         /* the properties that each voxel has: 0, 2 or 4 */        \
     X(MIXED_LABELS, mixed_labels)         /* a voxel may hold two labels */                          \
+    X(CUTS, cuts)                         /* true surfaces pass through some voxels */               \
+    X(UNEVEN, uneven)                     /* voxels are not cubes */                                 \
     X(DENSE_MEDIA, dense_media)           /* over 1,000 events in a voxel length */                  \
     X(PHASE_TABLE, phase_table)           /* a table replaces Henyey-Greenstein */                   \
     X(ISOTROPIC_LATER, isotropic_later)   /* scattering turns isotropic after some events */         \
@@ -22,6 +24,9 @@
     X(TIMED_MAP, timed_map)               /* that map changes with time */                           \
     X(VOLUME, volume)                     /* there is a volume tally */                              \
     X(LENGTH_SHEETS, length_sheets)       /* it also holds the path without attenuation */           \
+    X(ABSORBED_SHEETS, absorbed_sheets)   /* and the weight absorbed */                              \
+    X(BINNED, binned)                     /* its cells are those of bins, not of voxels */           \
+    X(MEDIUM_SUMS, medium_sums)           /* counters take what each medium absorbs */               \
     X(DETECTS, detects)                   /* there are detectors or detecting faces */               \
     X(BUILT_DETECTORS, built_detectors)   /* some are rectangles or have an aperture */              \
     X(RINGS, rings)                       /* reflectance is summed in rings */                       \

@@ -13,6 +13,8 @@
 #include "cl/geometry/world.cl"
 #include "cl/geometry/voxel.cl"
 #include "cl/geometry/surface.cl"
+#include "cl/geometry/cut.cl"
+#include "cl/geometry/band.cl"
 #include "cl/geometry/motion.cl"
 #include "cl/geometry/entry.cl"
 

@@ -9,9 +9,12 @@ typedef struct {
     ulong per_stride_y, per_stride_z;  // 2^64 over the stride, rounded up
     int size_x, size_y, size_z;        // of the volume, without padding
     int stride_y, stride_z;            // of the padded grid
-    uint cells_per_sheet;              // of the padded grid, rounded up to whole tiles
+    uint grid_cells;                   // of the padded grid, rounded up to whole tiles
+    uint brick_cells;                  // the same in bricks
+    uint cells_per_sheet;              // those and the parts of cut voxels, or else the cells of the bins
     int brick_stride_y, brick_stride_z;
-    int flat_axis;  // the axis that a two-dimensional run lacks, or -1
+    int flat_axis;         // the axis that a two-dimensional run lacks, or -1
+    uint slice_tables[3];  // with UNEVEN, in `tables`: the start and 1 / thickness of each padded slice
 
     // The hotspot (forms/hotspot.cl)
     uint hotspot_steps[3];               // of a packed place, along x, y and z
@@ -21,7 +24,9 @@ typedef struct {
     // Media and surfaces
     float voxel_g, voxel_n;  // where all voxels with their own mua and mus share these
     uint labels;             // the rows of the media table
-    uint first_interior;     // the least code of a voxel that is clear of other media: labels + 7
+    uint first_interior;     // the least code of a voxel that is clear of other media: labels + 7 + cuts
+    float widest_gap;        // between the planes of neighbouring cuts, that counts as none
+    uint split_entry;        // light meets a cut's plane from outside as any boundary, as in MCX's svmc
     float outside_n;
     uint fresnel;           // whether light is reflected where n changes inside the box
     uint specular;          // whether it is where it first enters
@@ -53,7 +58,7 @@ typedef struct {
     float rings_per_length, ring_least_cosine;
 
     // Where each kind of counter starts, and how many there are in all
-    uint channel_counters, ring_counters, receiver_counters, receiver_stride, counters;
+    uint channel_counters, ring_counters, receiver_counters, receiver_stride, medium_counters, counters;
 
     Moment first_moment, second_moment;  // what the sensitivity pass sums
 

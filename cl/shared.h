@@ -5,6 +5,7 @@
 // clang-format off
 #include "cl/math/types.h"
 #include "cl/physics/track.h"
+#include "cl/geometry/cut.h"
 #include "cl/source/types.h"
 #include "cl/source/params.h"
 #include "cl/tally/layout.h"

@@ -26,5 +26,5 @@ FUNCTION uint next_brick_cell(const SceneParams* scene, uint cell, Crossing cros
     const uint bit = crossing.on_z ? 4 : crossing.on_x ? 1 : 2;
     const int stride = crossing.on_z ? scene->brick_stride_z : crossing.on_x ? 8 : scene->brick_stride_y;
     const int far = step < 0 ? -stride : stride;
-    return (cell ^ bit) + ((cell & bit) == (step < 0 ? 0 : bit) ? far : 0);
+    return crossing.within ? cell : (cell ^ bit) + ((cell & bit) == (step < 0 ? 0 : bit) ? far : 0);
 }

@@ -103,7 +103,7 @@ FUNCTION void cross_lanes(const WorkItem* item, Lanes* lanes, Leftovers* left) {
             (int)crosses & (int)(p.track.state == WALKING) & (int)is_plain(scene, &crossed.track);
         crossed.track.time = time_now(&crossed.track);
         end_segment(&deferring, &crossed, true);
-        enter_voxel(scene, &crossed, crossing);
+        enter_voxel(item->world, &crossed, crossing);
         look_at_window(item->world, &crossed, p.track.path > 0.0F);
         p = either(plain, crossed, p);
         const bool sure = meets_nothing(scene, &p.track);

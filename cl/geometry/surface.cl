@@ -14,6 +14,18 @@ FUNCTION Surface axis_surface(int axis) {
     return surface;
 }
 
+// From a normal in the own coordinates of a voxel, of which `per_size` is 1 over the edges.
+FUNCTION Surface oblique_surface(Vector normal, Vector per_size) {
+    const Surface surface = {normalised(product(normal, per_size)), OBLIQUE};
+    return surface;
+}
+
+// The face of the box whose outward normal is nearest.
+FUNCTION uint face_towards(Vector v) {
+    const int axis = fabs(v.z) >= fmax(fabs(v.x), fabs(v.y)) ? 2 : fabs(v.x) >= fabs(v.y) ? 0 : 1;
+    return (uint)axis + (component(v, axis) > 0.0F ? 3 : 0);
+}
+
 FUNCTION float normal_part(Vector v, Surface surface) {
     return surface.axis == OBLIQUE ? inner(v, surface.normal) : component(v, surface.axis);
 }

@@ -1,9 +1,11 @@
-// Geometry within one voxel. A position is an offset from the voxel's centre, so it has the same precision
-// everywhere in the grid, and a photon on a face is exactly on it.
+// Geometry within one voxel. A position is an offset from the voxel's centre, in its own edges, so it has the
+// same precision everywhere in the grid, and a photon on a face is exactly on it. A heading is how fast that
+// offset changes along a ray. In a cube it is the direction.
 
 typedef struct {
     float distance;
     bool on_x, on_z;  // the axis is z if on_z, else x if on_x, else y
+    bool within;      // it is not of a face, but of a plane within the voxel
 } Crossing;
 
 FUNCTION int axis_of(Crossing crossing) {
@@ -11,46 +13,66 @@ FUNCTION int axis_of(Crossing crossing) {
 }
 
 // The offset of the face that a photon is heading for.
-FUNCTION float face_ahead(float direction) {
+FUNCTION float face_ahead(float heading) {
 #if NVIDIA
     float face;  // in one instruction, not two
-    asm("copysign.f32 %0, %1, 0f3f000000;" : "=f"(face) : "f"(direction));
+    asm("copysign.f32 %0, %1, 0f3f000000;" : "=f"(face) : "f"(heading));
     return face;
 #else
-    return copysign(0.5F, direction);
+    return copysign(0.5F, heading);
 #endif
 }
 
 // Rounding may leave a photon a hair beyond a face; the absolute value keeps its distance from going
 // negative.
-FUNCTION float distance_to_face(float offset, float direction) {
-    return fabs(face_ahead(direction) - offset) * reciprocal(fabs(direction) + 1e-30F);
+FUNCTION float distance_to_face(float offset, float heading) {
+    return fabs(face_ahead(heading) - offset) * reciprocal(fabs(heading) + 1e-30F);
 }
 
-FUNCTION Crossing next_crossing(Vector offset, Vector direction) {
-    const float x = distance_to_face(offset.x, direction.x);
-    const float y = distance_to_face(offset.y, direction.y);
-    const float z = distance_to_face(offset.z, direction.z);
+FUNCTION Crossing next_crossing(Vector offset, Vector heading) {
+    const float x = distance_to_face(offset.x, heading.x);
+    const float y = distance_to_face(offset.y, heading.y);
+    const float z = distance_to_face(offset.z, heading.z);
     const float nearer = x < y ? x : y;
-    const Crossing crossing = {z < nearer ? z : nearer, x < y, z < nearer};
+    const Crossing crossing = {z < nearer ? z : nearer, x < y, z < nearer, false};
     return crossing;
 }
 
 // The offset after the crossing, from the centre of the voxel entered.
-FUNCTION Vector offset_beyond(Vector offset, Vector direction, Crossing crossing) {
-    const Vector moved = along(offset, crossing.distance, direction);
-    return vector(crossing.on_x && !crossing.on_z ? -face_ahead(direction.x) : moved.x,
-                  crossing.on_x || crossing.on_z ? moved.y : -face_ahead(direction.y),
-                  crossing.on_z ? -face_ahead(direction.z) : moved.z);
+FUNCTION Vector offset_beyond(Vector offset, Vector heading, Crossing crossing) {
+    const Vector moved = along(offset, crossing.distance, heading);
+    const bool on_face = !crossing.within;
+    return vector(on_face && crossing.on_x && !crossing.on_z ? -face_ahead(heading.x) : moved.x,
+                  on_face && !crossing.on_x && !crossing.on_z ? -face_ahead(heading.y) : moved.y,
+                  on_face && crossing.on_z ? -face_ahead(heading.z) : moved.z);
 }
 
-// `x`, `y` or `z`, by the axis crossed, with the sign of the direction along it.
-FUNCTION int signed_step(Vector direction, Crossing crossing, int x, int y, int z) {
+// `x`, `y` or `z`, by the axis crossed, with the sign of the heading along it.
+FUNCTION int signed_step(Vector heading, Crossing crossing, int x, int y, int z) {
     const int size = crossing.on_z ? z : crossing.on_x ? x : y;
-    const float heading = crossing.on_z ? direction.z : crossing.on_x ? direction.x : direction.y;
-    return (int)as_uint(heading) < 0 ? -size : size;
+    const float rate = crossing.on_z ? heading.z : crossing.on_x ? heading.x : heading.y;
+    return crossing.within ? 0 : (int)as_uint(rate) < 0 ? -size : size;
 }
 
 FUNCTION bool within_voxel(Vector offset) {
     return (int)(fabs(offset.x) <= 0.5F) & (int)(fabs(offset.y) <= 0.5F) & (int)(fabs(offset.z) <= 0.5F);
+}
+
+// The nearest point of the voxel.
+FUNCTION Vector into_voxel(Vector offset) {
+    return vector(fmin(fmax(offset.x, -0.5F), 0.5F), fmin(fmax(offset.y, -0.5F), 0.5F),
+                  fmin(fmax(offset.z, -0.5F), 0.5F));
+}
+
+// 1 over the edges of the voxel (x, y, z).
+FUNCTION Vector per_size_at(const World* world, int x, int y, int z) {
+    return is_uneven(world)
+               ? vector(per_thickness(world, 0, x), per_thickness(world, 1, y), per_thickness(world, 2, z))
+               : vector(1.0F, 1.0F, 1.0F);
+}
+
+FUNCTION float place_in_slice(const World* world, int axis, int slice, float offset) {
+    return is_uneven(world) ? fma(offset + 0.5F, reciprocal(per_thickness(world, axis, slice)),
+                                  slice_start(world, axis, slice))
+                            : ((float)slice + 0.5F) + offset;
 }

@@ -7,6 +7,7 @@
 //   0                       no tissue
 //   1 to labels - 1         a row of `media`
 //   labels to labels + 5    padding, beyond that face of the box
+//   from labels + 6         with CUTS, a row of `cuts`: a true surface passes through the voxel
 //
 // The first gives its code. That is its label if it touches another label. Otherwise it is
 // first_interior + d - 1, where d crossings are needed to reach a voxel that does. A photon with such a code
@@ -32,7 +33,7 @@ FUNCTION int grid_index(const World* world, int x, int y, int z) {
 }
 
 FUNCTION uint label_of(const World* world, int voxel) {
-    return world->grid[world->scene.cells_per_sheet + (uint)voxel];
+    return world->grid[world->scene.grid_cells + (uint)voxel];
 }
 
 FUNCTION uint label_at(const World* world, int x, int y, int z) {
@@ -52,6 +53,22 @@ FUNCTION bool code_is_label(const SceneParams* scene, uint code) {
 // Whether 0 < label < labels, in one comparison: 0 wraps around to the largest number.
 FUNCTION bool is_tissue(const SceneParams* scene, uint label) {
     return label - 1 < scene->labels - 1;
+}
+
+FUNCTION uint first_cut(const SceneParams* scene) {
+    return scene->labels + 6;
+}
+
+FUNCTION bool is_cut(const SceneParams* scene, uint label) {
+    return CUTS && label >= first_cut(scene);
+}
+
+FUNCTION bool is_padding(const SceneParams* scene, uint label) {
+    return label >= scene->labels && !is_cut(scene, label);
+}
+
+FUNCTION const GLOBAL Cut* cut_of(const World* world, uint label) {
+    return world->cuts + (label - first_cut(&world->scene));
 }
 
 // The code of `voxel`, which a photon enters from a voxel of `code`. It may be less than the grid's, which is
@@ -78,9 +95,15 @@ FUNCTION Coordinates coordinates_of(const SceneParams* scene, uint index) {
     return at;
 }
 
-// A position in the volume, whose first corner is (0, 0, 0).
-FUNCTION Vector grid_position(const World* world, int voxel, Vector offset) {
-    const Coordinates at = coordinates_of(&world->scene, voxel);
-    return vector(((float)at.x - 0.5F) + offset.x, ((float)at.y - 0.5F) + offset.y,
-                  ((float)at.z - 0.5F) + offset.z);
+FUNCTION bool is_uneven(const World* world) {
+    return UNEVEN;
+}
+
+// Of an uneven grid. Slices count from -1, the padding.
+FUNCTION float slice_start(const World* world, int axis, int slice) {
+    return world->tables[world->scene.slice_tables[axis] + 2 * (slice + 1)];
+}
+
+FUNCTION float per_thickness(const World* world, int axis, int slice) {
+    return world->tables[world->scene.slice_tables[axis] + 2 * (slice + 1) + 1];
 }

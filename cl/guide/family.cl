@@ -111,7 +111,7 @@ FUNCTION void take_copy(WorkItem* item, Photon* p) {
     track->voxel = brood->voxel;
     track->label = brood->label;
     track->scatterings = ISOTROPIC_LATER ? brood->scatterings : 0;
-    track->path = track->path_rest = track->absorbed = 0.0F;
+    track->path = track->path_rest = track->absorbed = track->absorbed_here = 0.0F;
     track->code = 0;
 
     const uint place = place_in_line(&p->descent, copies);
@@ -127,5 +127,6 @@ FUNCTION void take_copy(WorkItem* item, Photon* p) {
     find_place(item, p);
     track->optics = optics_of(item->world, p, track->label);
     become_copy(p, copy, copies);
-    track->state = WALKING;
+    measure_voxel(item->world, track);
+    resume_walking(item->world, track);
 }

@@ -42,7 +42,7 @@ FUNCTION void play_window(WorkItem* item, Photon* p) {
     Track* track = &p->track;
     const float worth = worth_of(item->world, p);
     p->off_window = false;
-    track->state = WALKING;
+    track->state = track->state == OFF_WINDOW ? WALKING : track->state;
     if (worth < WINDOW_LOW) {
         const float survival = fmax(worth, LEAST_SURVIVAL);
         if (uniform(&track->random) < survival) {

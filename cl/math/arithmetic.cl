@@ -118,6 +118,11 @@ FUNCTION Vector scaled(Vector v, float factor) {
     return vector(v.x * factor, v.y * factor, v.z * factor);
 }
 
+// Axis by axis.
+FUNCTION Vector product(Vector a, Vector b) {
+    return vector(a.x * b.x, a.y * b.y, a.z * b.z);
+}
+
 FUNCTION float inner(Vector a, Vector b) {
     return fma(a.x, b.x, fma(a.y, b.y, a.z * b.z));
 }

@@ -28,16 +28,20 @@ FUNCTION Interface fresnel(Vector direction, Surface surface, float ratio) {
 
 // Inside the tissue the whole packet is reflected with Fresnel's probability, and otherwise refracted. A
 // track that is not transmitted is left for the caller to reflect.
-FUNCTION bool is_transmitted(Track* track, Surface surface, float n_ahead) {
-    if (n_ahead == track->optics.n) {
+FUNCTION bool is_transmitted_from(Track* track, Surface surface, float n_behind, float n_ahead) {
+    if (n_ahead == n_behind) {
         return true;
     }
-    const Interface split = fresnel(track->direction, surface, track->optics.n * reciprocal(n_ahead));
+    const Interface split = fresnel(track->direction, surface, n_behind * reciprocal(n_ahead));
     if (uniform(&track->random) < split.reflectance) {
         return false;
     }
     track->direction = split.refracted;
     return true;
+}
+
+FUNCTION bool is_transmitted(Track* track, Surface surface, float n_ahead) {
+    return is_transmitted_from(track, surface, track->optics.n, n_ahead);
 }
 
 // At the first surface the weight is split instead. Gives the weight that is reflected.

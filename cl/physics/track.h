@@ -9,16 +9,16 @@ typedef struct __attribute__((aligned(16))) {
 #define CLEAR_FREE_PATH 1e20F  // stands for mus = 0
 
 // IDLE means that there is no photon. In the states after WALKING it waits for a service
-// (transport/service.cl): outside the guide's window of weights, at a surface, past the end of the time
-// window, or having lost at roulette.
-enum { IDLE, WALKING, OFF_WINDOW, AT_BOUNDARY, EXPIRING, KILLED, STATES };
+// (transport/service.cl): outside the guide's window of weights, near a curved surface, at a surface, past
+// the end of the time window, or having lost at roulette.
+enum { IDLE, WALKING, OFF_WINDOW, NEAR_SURFACE, AT_BOUNDARY, EXPIRING, KILLED, STATES };
 
 // A photon packet as physics knows it. Its weight and time are brought up to date only as it leaves a voxel,
 // since nothing inside one depends on them.
 typedef struct {
     Optics optics;  // of the medium that it is in
     Random random;
-    Vector offset;     // its position, from the centre of its voxel
+    Vector offset;     // its position, from the centre of its voxel, in that voxel's edges
     Vector direction;  // of unit length
     float to_scatter;  // the distance left to its next scattering event
     float path;        // the distance travelled in this voxel so far
@@ -30,6 +30,12 @@ typedef struct {
     uint code;         // its voxel's label, or a sign that it is far from any other (geometry/world.cl)
     uint label;        // of its medium
     uint state;
-    uint scatterings;  // counted only with ISOTROPIC_LATER, and only up to that limit
-    float path_rest;   // with DENSE_MEDIA, what rounding has kept out of `path`
+    uint scatterings;     // counted only with ISOTROPIC_LATER, and only up to that limit
+    float path_rest;      // with DENSE_MEDIA, what rounding has kept out of `path`
+    float absorbed_here;  // with MEDIUM_SUMS, since it came into its medium and the window opened
+    Vector per_size;      // with UNEVEN, 1 over its voxel's edges
+    // With CUTS, it walks freely while slope . offset + level is between -1 and 1 (geometry/band.cl).
+    Vector band_slope;
+    float band_level;
+    uint part;  // the cell of its part of a cut voxel, or 0 if the voxel's own cell is its
 } Track;

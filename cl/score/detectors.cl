@@ -5,10 +5,10 @@
 // comes before any detector on such a face.
 // Neglects: any effect of the detector on the light that it does not take.
 
-// How a photon left the tissue. Its track is then in the first voxel outside.
+// How a photon left the tissue. Its track is then just outside.
 typedef struct {
-    uint face;      // that it crossed
-    bool from_box;  // it left the volume, rather than entering a voxel of label 0
+    uint face;      // that it crossed, or the nearest to a true surface's normal
+    bool from_box;  // it left the volume, rather than entering label 0
 } Exit;
 
 #define NO_RECEIVER (~0U)

@@ -59,7 +59,14 @@ FUNCTION void on_end(WorkItem* item, const Photon* p, uint fate) {
     }
 }
 
-// Four rarer events.
+// Five rarer events.
+
+// With MEDIUM_SUMS: it is about to change its medium, or to end.
+FUNCTION void on_leaving_medium(const WorkItem* item, const Photon* p) {
+    if (item->pass == PASS_TALLY) {
+        tally_medium(item, p);
+    }
+}
 
 // Before a photon starts, light has missed the tissue or bounced off it; `counter` says which.
 FUNCTION void on_loss(const WorkItem* item, const Photon* p, uint counter, float amount) {

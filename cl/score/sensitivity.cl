@@ -47,12 +47,14 @@ FUNCTION void deposit_moment(const WorkItem* item, const Photon* p, uint which, 
                          : measure == MEASURE_MOMENTUM    ? item->story.in_voxel.momentum
                          : measure == MEASURE_SCATTERINGS ? (float)item->story.in_voxel.scatterings
                                                           : scatterings_over_mus(item, p);
-    for (uint pattern = 0; measure != MEASURE_NONE && pattern < patterns_of(item->world); ++pattern) {
+    const uint cell = sheet_cell(item->world, &p->track);
+    const bool counts = measure != MEASURE_NONE && !(BINNED && cell == NO_CELL);
+    for (uint pattern = 0; counts && pattern < patterns_of(item->world); ++pattern) {
         const uint sheet =
             (which * scene->channels + channel_of(p, pattern)) * scene->receivers * scene->gates +
             item->story.first_sheet - item->launch->sensitivity.first_sheet;
         if (sheet < item->launch->sensitivity.sheets) {
-            add_signed(item->scores.sensitivity, (Index)sheet * scene->cells_per_sheet + (uint)p->track.voxel,
+            add_signed(item->scores.sensitivity, (Index)sheet * scene->cells_per_sheet + cell,
                        amount * factor * pattern_factor(item->world, p, pattern), dither_of(p->track.random));
         }
     }

@@ -1,20 +1,22 @@
 // The first pass, which every photon runs: the volume tally, the energy balance and the reflectance rings. Of
 // a detected photon it keeps only the number.
 //
-// The volume tally is a stack of sheets, [quantity][channel][gate], each one padded grid. The first quantity
-// is the weighted length in a voxel of tissue, and the weight that arrived in a voxel outside it.
+// The volume tally is a stack of sheets, [quantity][channel][gate], each with a cell for every voxel and part
+// of one, or for every medium of a bin. The first quantity is the weighted length in a cell of tissue, and
+// the weight that arrived in a cell outside it.
 
 // Adds `value` to the photon's voxel, in the gate in which it leaves. `small` promises a value under
 // LARGE_VALUE.
 FUNCTION void deposit(WorkItem* item, const Photon* p, uint quantity, float value, bool small) {
     const World* world = item->world;
     const SceneParams* scene = &world->scene;
-    if (!VOLUME || (SHEETS && p->track.time < scene->window_start)) {
+    const uint in_sheet = VOLUME ? volume_cell(world, p) : 0;
+    if (!VOLUME || (BINNED && in_sheet == NO_CELL) || (SHEETS && p->track.time < scene->window_start)) {
         return;
     }
     const uint gate = SHEETS ? bin_of(world, p->track.time, scene->gates_per_time, scene->gates) : 0;
     for (uint pattern = 0; pattern < patterns_of(world); ++pattern) {
-        Index cell = volume_cell(p);
+        Index cell = (Index)p->place.slot_cell + in_sheet;
         if (SHEETS) {
             const uint sheet = (quantity * scene->channels + channel_of(p, pattern)) * scene->gates + gate -
                                item->launch->volume.first_sheet;
@@ -37,23 +39,36 @@ FUNCTION void deposit(WorkItem* item, const Photon* p, uint quantity, float valu
 FUNCTION void tally_launch(const WorkItem* item, const Photon* p) {
     const World* world = item->world;
     count(item, p, COUNT_ENTERED, p->track.weight);
+    if (MEDIUM_SUMS) {
+        count(item, p, world->scene.medium_counters, p->track.weight);
+    }
     for (uint pattern = 0; (SOURCES_APART || PATTERN_FACTORS) && pattern < patterns_of(world); ++pattern) {
         count(item, p, world->scene.channel_counters + channel_of(p, pattern),
               p->track.weight * fabs(pattern_factor(world, p, pattern)));
     }
 }
 
-// The host finds the absorbed energy as mua times the weighted length. A voxel of mixed labels has no one
-// mua, so there it is summed here, and also the part that the voxel's second label took.
+FUNCTION void tally_medium(const WorkItem* item, const Photon* p) {
+    const World* world = item->world;
+    for (uint pattern = 0; pattern < patterns_of(world); ++pattern) {
+        count_signed(item, p,
+                     world->scene.medium_counters + channel_of(p, pattern) * (world->scene.labels - 1) +
+                         p->track.label,
+                     p->track.absorbed_here * pattern_factor(world, p, pattern));
+    }
+}
+
+// The host finds the absorbed energy as mua times the weighted length. Where a cell has no one mua it is
+// summed here, and with mixed labels also the part that the voxel's second label took.
 FUNCTION void tally_segment(WorkItem* item, const Photon* p, Segment segment, bool small) {
     deposit(item, p, QUANTITY_WEIGHTED_LENGTH, segment.weighted_length, small);
     if (LENGTH_SHEETS) {
         deposit(item, p, QUANTITY_PLAIN_LENGTH, segment.plain_length, small);
     }
-    if (MIXED_LABELS) {
+    if (ABSORBED_SHEETS) {
         const float absorbed = segment.weighted_length * p->track.optics.mua;
         deposit(item, p, QUANTITY_ABSORBED, absorbed, small);
-        if (p->track.label == (item->world->voxel_mix[p->track.voxel] & 0xffff)) {
+        if (MIXED_LABELS && p->track.label == (item->world->voxel_mix[p->track.voxel] & 0xffff)) {
             deposit(item, p, QUANTITY_ABSORBED_BY_SECOND, absorbed, small);
         }
     }

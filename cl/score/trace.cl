@@ -26,7 +26,9 @@ FUNCTION void note_expiry(WorkItem* item, const Track* track, int voxel, Vector 
     if (!item->story.expired) {
         const float back = path_in_window(&item->world->scene, track) - track->path;
         item->story.expired = true;
-        item->story.expired_at = grid_position(item->world, voxel, along(track->offset, back, direction));
+        item->story.expired_at =
+            UNEVEN ? along(grid_position(item->world, voxel, track->offset), back, direction)
+                   : grid_position(item->world, voxel, along(track->offset, back, direction));
     }
 }
 

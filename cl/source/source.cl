@@ -193,7 +193,8 @@ FUNCTION Ray draw_ray(const World* world, uint type, uint source, Random* random
         aim(world, s, random, &ray);
     }
     if (FLAT && world->scene.flat_axis >= 0) {
-        ray.position = with_component(ray.position, world->scene.flat_axis, 0.5F);
+        ray.position = with_component(ray.position, world->scene.flat_axis,
+                                      place_in_slice(world, world->scene.flat_axis, 0, 0.0F));
         ray.direction = normalised(with_component(ray.direction, world->scene.flat_axis, 0.0F));
     }
     if ((AIMED || FLAT) && inner(ray.direction, ray.direction) < 0.5F) {

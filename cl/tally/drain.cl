@@ -8,15 +8,18 @@ FUNCTION ulong word_of(const SceneParams* scene, const TallySection* section, ui
         return cell;
     }
     const uint index = (uint)(cell % scene->cells_per_sheet);
-    const bool in_grid = index < (uint)scene->stride_z * (scene->size_z + 2);
-    return in_grid ? cell / scene->cells_per_sheet * section->cells_per_sheet + stored_cell(scene, index)
-                   : NO_WORD;
+    const ulong sheet = cell / scene->cells_per_sheet * section->cells_per_sheet;
+    return index >= scene->grid_cells ? sheet + scene->brick_cells + (index - scene->grid_cells)
+           : index < (uint)scene->stride_z * (scene->size_z + 2) ? sheet + stored_cell(scene, index)
+                                                                 : NO_WORD;
 }
 
 // The inverse of `word_of`, for bricks.
 FUNCTION ulong cell_of(const SceneParams* scene, const TallySection* section, ulong word) {
+    const uint index = (uint)(word % section->cells_per_sheet);
     return word / section->cells_per_sheet * scene->cells_per_sheet +
-           index_in_bricks(scene, (uint)(word % section->cells_per_sheet));
+           (index < scene->brick_cells ? index_in_bricks(scene, index)
+                                       : scene->grid_cells + (index - scene->brick_cells));
 }
 
 // A driver's own fill cannot be trusted past the first few gigabytes of a buffer.

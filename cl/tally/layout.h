@@ -1,17 +1,19 @@
 // Where sums are kept. docs/architecture.md has a picture.
 
 #define TILE_CELLS 64  // the host keeps a tally in tiles of so many cells, and only those that light reached
+#define NO_CELL (~0U)  // of what lies in no bin
 #define COUNTER_BATCHES 32  // the error batches of the counters
 
 // The quantities of the volume tally: the weighted length; then with LENGTH_SHEETS the length times the
-// weight at its start; then with MIXED_LABELS the weight absorbed, and the part of it that the voxel's second
-// label took.
+// weight at its start; then with ABSORBED_SHEETS the weight absorbed; then with MIXED_LABELS the part of it
+// that the voxel's second label took.
 enum { QUANTITY_WEIGHTED_LENGTH, QUANTITY_PLAIN_LENGTH };
 #define QUANTITY_ABSORBED (1 + LENGTH_SHEETS)
 #define QUANTITY_ABSORBED_BY_SECOND (2 + LENGTH_SHEETS)
 
 // The first counters: the energy balance. Those of channels, rings and receivers follow, where SceneParams
-// says.
+// says. With MEDIUM_SUMS the last are the weight entered once more, and what each medium absorbed in each
+// channel. The two counts of the weight differ if some of the photons ran in a release without those sums.
 enum {
     COUNT_ENTERED,
     COUNT_MISSED,

@@ -55,9 +55,19 @@ FUNCTION void move_place(const SceneParams* scene, Photon* p, Crossing crossing)
     }
 }
 
-// The photon's cell in the first sheet of its slot.
-FUNCTION Index volume_cell(const Photon* p) {
-    return (Index)p->place.slot_cell + (BRICKS ? p->place.brick_cell : (uint)p->track.voxel);
+// The track's cell within a sheet, as the host numbers them.
+FUNCTION uint sheet_cell(const World* world, const Track* track) {
+    const uint cell = CUTS && track->part != 0 ? track->part : (uint)track->voxel;
+    return BINNED ? world->bin_cells[cell] : cell;
+}
+
+// The same as the volume tally stores it.
+FUNCTION uint volume_cell(const World* world, const Photon* p) {
+    if (!BRICKS || BINNED) {
+        return sheet_cell(world, &p->track);
+    }
+    return CUTS && p->track.part != 0 ? p->track.part + (world->scene.brick_cells - world->scene.grid_cells)
+                                      : p->place.brick_cell;
 }
 
 // Adds a value under LARGE_VALUE to a cell of the photon's voxel, by the form's fastest way. One deposit of
@@ -65,7 +75,8 @@ FUNCTION Index volume_cell(const Photon* p) {
 FUNCTION void add_to_volume(WorkItem* item, const Photon* p, Index cell, float value, bool may_wait) {
     const Addition addition = small_addition(item->scores.volume, cell, value, dither_of(p->track.random));
 #if HOTSPOT
-    add_through_hotspot(item->scores.volume, item->staging.hotspot, p->place.hotspot_place, cell, addition);
+    const uint place = CUTS && p->track.part != 0 ? FAR_FROM_HOTSPOT : p->place.hotspot_place;
+    add_through_hotspot(item->scores.volume, item->staging.hotspot, place, cell, addition);
 #else
     if (item->staging.defers && may_wait) {
         item->staging.deferred = addition;

@@ -1,36 +1,105 @@
-// A photon that has just crossed into another refractive index, a voxel of label 0, or the padding.
+// A photon that has just crossed into another refractive index, label 0, the padding, or a zone of a cut
+// voxel that needs a closer look.
 
-// True if the photon has left the tissue. Otherwise it walks on, reflected or in its new medium.
-FUNCTION bool meet_boundary(WorkItem* item, Photon* p) {
+// What lies beyond the last crossing.
+typedef struct {
+    uint label;
+    Surface surface;
+    Vector push;  // where the surface is oblique: its normal, to the far side, in the voxel's own coordinates
+} Beyond;
+
+// If the track has met a true surface, it is put just beyond that.
+FUNCTION void look_into_cut(const World* world, Track* track, Beyond* beyond) {
+    const uint code = beyond->label;
+    const GLOBAL Cut* cut = cut_of(world, code);
+    const Vector heading = unit_heading(track);
+    const Vector probe = along(track->offset, PROBE, heading);
+    const Region region = region_at(world, cut, probe, heading);
+    beyond->label = label_in(region.content);
+    track->part = part_cell(&world->scene, code, region.content);  // for the light that escapes there
+    if (beyond->label == track->label) {
+        return;
+    }
+    if (region.depth < JUST_CROSSED || track->voxel_change == 0) {
+        track->offset = region.depth < JUST_CROSSED ? just_beyond(probe, region) : track->offset;
+        beyond->surface = oblique_surface(region.normal, UNEVEN ? track->per_size : vector(1.0F, 1.0F, 1.0F));
+        beyond->push = region.normal;
+    } else if (slide_over_gap(world, cut, track, beyond->surface.axis)) {
+        beyond->label = track->label;
+    }
+}
+
+// True if the photon has left the tissue, by `exit`. Otherwise it walks on, reflected or in its new medium.
+FUNCTION bool meet_boundary(WorkItem* item, Photon* p, Exit* exit) {
     const World* world = item->world;
     const SceneParams* scene = &world->scene;
     Track* track = &p->track;
-    const Surface surface = crossed_surface(scene, track);
+    Beyond beyond = {label_of(world, track->voxel), crossed_surface(scene, track), track->direction};
     const uint inner_rule = scene->fresnel ? FACE_FRESNEL : FACE_OPEN;
-    uint label = label_of(world, track->voxel);
-    uint rule = label < scene->labels ? inner_rule : scene->face_rules >> 2 * (label - scene->labels) & 3;
+    uint rule = is_padding(scene, beyond.label) ? scene->face_rules >> 2 * (beyond.label - scene->labels) & 3
+                                                : inner_rule;
     if (rule == FACE_CYCLIC) {
-        label = wrap_around(world, track, surface.axis);
+        beyond.label = wrap_around(world, track, beyond.surface.axis);
         rule = inner_rule;
     }
-    const bool tissue = is_tissue(scene, label);
+    if (CUTS && is_cut(scene, beyond.label)) {
+        look_into_cut(world, track, &beyond);
+    }
+    const bool tissue = is_tissue(scene, beyond.label);
     Optics ahead = {0.0F, 0.0F, 0.0F, scene->outside_n};
     if (tissue) {
         if (VOXEL_OPTICS) {
             find_place(item, p);
         }
-        label = drawn_label(world, track, label);
-        ahead = optics_of(world, p, label);
+        beyond.label = drawn_label(world, track, beyond.label);
+        ahead = optics_of(world, p, beyond.label);
     }
-    if (rule == FACE_MIRROR || (rule == FACE_FRESNEL && !is_transmitted(track, surface, ahead.n))) {
-        reflect(track, surface);
+    const bool oblique = CUTS && beyond.surface.axis == OBLIQUE;
+    if (rule == FACE_MIRROR || (rule == FACE_FRESNEL && !is_transmitted(track, beyond.surface, ahead.n))) {
+        if (oblique) {
+            reflect_within(track, beyond.surface, scaled(beyond.push, -2.0F * NUDGE));
+        } else {
+            reflect(world, track, beyond.surface);
+        }
     } else if (tissue) {
-        enter_medium(track, label, ahead);
+        change_medium(item, p, beyond.label, ahead);
     } else {
+        exit->face = oblique ? face_towards(beyond.surface.normal) : crossed_face(scene, track);
+        exit->from_box = is_padding(scene, label_of(world, track->voxel));
         return true;
     }
     track->code = 0;
     find_place(item, p);
-    track->state = WALKING;
+    resume_walking(world, track);
     return false;
+}
+
+#define SCATTERINGS_NEAR_SURFACE 8  // in one service
+
+// In a zone with a tree of surfaces. The photon scatters here until its next step is a crossing: of a face,
+// of its band, or of a surface, for which the band is then made to stand.
+FUNCTION void look_ahead(WorkItem* item, Photon* p) {
+    const World* world = item->world;
+    Track* track = &p->track;
+    const uint code = label_of(world, track->voxel);
+    KEEP_ROLLED
+    for (uint events = 0; events < SCATTERINGS_NEAR_SURFACE; ++events) {
+        const Vector heading = heading_of(track);
+        const Vector unit = unit_heading(track);
+        const bool scatters = will_scatter(track);
+        const float step = scatters ? track->to_scatter : crossing_ahead(track).distance;
+        const float limit = UNEVEN ? step * inner(heading, unit) : step;
+        const Change change =
+            first_change(world, cut_of(world, code), track->offset, unit, track->label, limit);
+        track->part =
+            change.behind < CONTENT_NODE ? part_cell(&world->scene, code, change.behind) : track->part;
+        if (change.distance <= limit) {
+            end_band_at(track, unit, change.distance);
+        }
+        if (change.distance <= limit || !scatters) {
+            track->state = WALKING;
+            return;
+        }
+        scatter(item, p);
+    }
 }

@@ -18,7 +18,6 @@ FUNCTION void check_track(const WorkItem* item, const Track* track) {
     verify(item, CHECK_DIRECTION, fabs(inner(track->direction, track->direction) - 1.0F) < 0.01F);
     // No read of the grid and no deposit tests its bounds. Rounding may leave a photon a hair beyond a face.
     verify(item, CHECK_POSITION,
-           (uint)track->voxel < item->world->scene.cells_per_sheet &&
-               within_voxel(scaled(track->offset, 0.999F)));
+           (uint)track->voxel < item->world->scene.grid_cells && within_voxel(scaled(track->offset, 0.999F)));
     verify(item, CHECK_DISTANCES, track->to_scatter >= 0.0F && track->path >= 0.0F && track->time >= 0.0F);
 }

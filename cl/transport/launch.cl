@@ -1,10 +1,10 @@
-// The start of a photon: from its source to its first voxel of tissue.
+// The start of a photon: from its source to the tissue.
 
 // Draws rays until one reaches the tissue, so that a wide beam wastes no photons; the weight of those that
 // miss is still counted. The entry's label is 0 if none arrived.
 FUNCTION Entry draw_arriving_ray(WorkItem* item, Photon* p, Ray* ray) {
     const World* world = item->world;
-    Entry entry = {0, 0, 0, {0.0F, 0.0F, 0.0F}, 0.0F, -1, 0};
+    Entry entry = no_entry();
     float missed = 0.0F;
     for (uint draws = 1; entry.label == 0 && draws <= MOST_DRAWS; ++draws) {
         const uint source = MANY_SOURCES ? uniform_below(&p->track.random, world->scene.sources) : 0;
@@ -39,20 +39,28 @@ FUNCTION void launch_photon(WorkItem* item, Photon* p) {
     track->weight = ray.weight;
     track->time = entry.distance * world->scene.void_clock;
     track->path = track->path_rest = 0.0F;
-    track->absorbed = 0.0F;
+    track->absorbed = track->absorbed_here = 0.0F;
     track->scatterings = 0;
     track->code = 0;
+    measure_voxel(world, track);
     start_place(item, p, &ray);
     if (GUIDED) {
         start_family(item, p);
     }
     track->label = drawn_label(world, track, entry.label);
     track->optics = optics_of(world, p, track->label);
-    if (world->scene.specular && entry.axis >= 0 && track->optics.n != world->scene.outside_n) {
-        const float reflected = enter_specularly(track, axis_surface(entry.axis), world->scene.outside_n);
+    const bool as_boundary = CUTS && world->scene.split_entry && entry.oblique;
+    if (world->scene.specular && !as_boundary && entry.axis >= 0 &&
+        track->optics.n != world->scene.outside_n) {
+        const float reflected = enter_specularly(track, entry_surface(&entry), world->scene.outside_n);
         on_loss(item, p, COUNT_SPECULAR, reflected);
     }
     on_launch(item, p);
+    if (as_boundary && world->scene.fresnel &&
+        !is_transmitted_from(track, entry_surface(&entry), world->scene.outside_n, track->optics.n)) {
+        on_end(item, p, COUNT_VOID + face_towards(scaled(entry.normal, -1.0F)));
+        return;
+    }
     draw_first_distance(track);
-    track->state = WALKING;
+    resume_walking(world, track);
 }

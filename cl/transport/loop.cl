@@ -109,6 +109,13 @@ FUNCTION bool resume_transport(WorkItem* item, GLOBAL Photon* suspended) {
     p.place.brick_cell = BRICKS ? p.place.brick_cell : 0;
     p.place.hotspot_place = 0;
     p.track.path_rest = DENSE_MEDIA ? p.track.path_rest : 0.0F;
+    p.track.absorbed_here = MEDIUM_SUMS ? p.track.absorbed_here : 0.0F;
+    if (!UNEVEN) {
+        p.track.per_size = vector(0.0F, 0.0F, 0.0F);
+    }
+    if (!CUTS) {
+        clear_band(&p.track);
+    }
     if (!GUIDED) {
         const Descent none = {0.0F, 0, 0};
         p.descent = none;

@@ -13,17 +13,16 @@ FUNCTION void expire(WorkItem* item, Photon* p, bool on_face) {
     end_segment(item, p, false);
 }
 
-FUNCTION void end_photon(WorkItem* item, Photon* p, bool on_face) {
+FUNCTION void end_photon(WorkItem* item, Photon* p, bool on_face, Exit exit) {
     uint fate = COUNT_ROULETTE_LOSS;
     if (p->track.state == EXPIRING) {
         expire(item, p, on_face);
         fate = COUNT_EXPIRED;
     } else if (p->track.state == AT_BOUNDARY) {
-        const Exit exit = {crossed_face(&item->world->scene, &p->track),
-                           label_of(item->world, p->track.voxel) != 0};
         on_escape(item, p, exit);
         fate = (exit.from_box ? COUNT_FACE : COUNT_VOID) + exit.face;
     }
+    leave_medium(item, p);
     on_end(item, p, fate);
     p->track.state = IDLE;
 }
@@ -32,22 +31,26 @@ FUNCTION void end_photon(WorkItem* item, Photon* p, bool on_face) {
 FUNCTION void attend(WorkItem* item, Photon* p) {
     Track* track = &p->track;
     check_track(item, track);
-    const bool on_face = track->state != WALKING;
+    const bool on_face = track->state != WALKING && !(CUTS && track->state == NEAR_SURFACE);
     // A photon that stays long in one voxel would otherwise expire only on leaving it, with the same result.
-    if (track->state == WALKING && is_late(&item->world->scene, track)) {
+    if (!on_face && is_late(&item->world->scene, track)) {
         track->state = EXPIRING;
     }
     settle_place(item, p);
-    bool ends = track->state > AT_BOUNDARY || (track->state == AT_BOUNDARY && meet_boundary(item, p));
+    Exit exit = {0, false};
+    bool ends = track->state > AT_BOUNDARY || (track->state == AT_BOUNDARY && meet_boundary(item, p, &exit));
     if (GUIDED && !ends && track->state != IDLE && p->off_window) {
         play_window(item, p);
         ends = track->state == KILLED;
     }
     if (ends) {
-        end_photon(item, p, on_face);
+        end_photon(item, p, on_face, exit);
     }
     if (GUIDED && is_first_pass(item) && track->state == IDLE) {
         take_copy(item, p);
+    }
+    if (CUTS && track->state == NEAR_SURFACE) {
+        look_ahead(item, p);
     }
 }
 

@@ -1,6 +1,6 @@
-// The two steps of the random walk: to the next scattering event, or into the next voxel, whichever is
-// nearer. A step that meets anything rarer changes the photon's state, and leaves that to a service
-// (service.cl).
+// The two steps of the random walk: to the next scattering event, or into the next voxel or zone of one,
+// whichever is nearer. A step that meets anything rarer changes the photon's state, and leaves that to a
+// service (service.cl).
 
 FUNCTION void scatter(WorkItem* item, Photon* p) {
     reach_scatterer(&p->track);
@@ -20,12 +20,34 @@ FUNCTION bool is_short(const Track* track) {
 FUNCTION void end_segment(WorkItem* item, Photon* p, bool known_short) {
     const Segment segment = segment_of(&p->track, known_short, PLAYS_ROULETTE || scores_faint_weights(item));
     on_segment(item, p, segment, known_short);
+    if (MEDIUM_SUMS) {
+        const float mua = p->track.time < item->world->scene.window_start ? 0.0F : p->track.optics.mua;
+        p->track.absorbed_here = fma(mua, segment.weighted_length, p->track.absorbed_here);
+    }
     absorb(&p->track, segment);
 }
 
-FUNCTION void enter_voxel(const SceneParams* scene, Photon* p, Crossing crossing) {
+FUNCTION void leave_medium(const WorkItem* item, Photon* p) {
+    if (MEDIUM_SUMS) {
+        on_leaving_medium(item, p);
+        p->track.absorbed_here = 0.0F;
+    }
+}
+
+FUNCTION void change_medium(const WorkItem* item, Photon* p, uint label, Optics optics) {
+    if (label != p->track.label) {
+        leave_medium(item, p);
+    }
+    enter_medium(&p->track, label, optics);
+}
+
+FUNCTION void enter_voxel(const World* world, Photon* p, Crossing crossing) {
     p->track.voxel += p->track.voxel_change;
-    move_place(scene, p, crossing);
+    measure_voxel(world, &p->track);
+    if (CUTS) {
+        clear_band(&p->track);
+    }
+    move_place(&world->scene, p, crossing);
 }
 
 FUNCTION bool survives_roulette(WorkItem* item, Photon* p) {
@@ -40,17 +62,28 @@ FUNCTION bool survives_roulette(WorkItem* item, Photon* p) {
     return true;
 }
 
-// Takes on the medium of the voxel entered, unless that is no tissue or may reflect: then it gives false.
-FUNCTION bool passes_freely(const World* world, Photon* p) {
+// Takes on the medium of the voxel or zone entered, unless that is no tissue, may reflect or has surfaces of
+// its own: then it gives false.
+FUNCTION bool passes_freely(const WorkItem* item, Photon* p) {
+    const World* world = item->world;
     const SceneParams* scene = &world->scene;
-    const uint label = code_is_label(scene, p->track.code) ? p->track.code : p->track.label;
+    uint label = code_is_label(scene, p->track.code) ? p->track.code : p->track.label;
+    if (is_cut(scene, label)) {
+        const GLOBAL Cut* cut = cut_of(world, label);
+        const int zone = zone_at(cut, height_ahead(cut, &p->track));
+        enter_zone(world, &p->track, label, zone);
+        label = label_in(content_of(cut, zone));
+        if (label == p->track.label) {
+            return true;
+        }
+    }
     if (!is_tissue(scene, label) || MIXED_LABELS) {
         return false;
     }
     const Optics optics = optics_of(world, p, label);
     const bool free = optics.n == p->track.optics.n || !scene->fresnel;
     if (free) {
-        enter_medium(&p->track, label, optics);
+        change_medium(item, p, label, optics);
     }
     return free;
 }
@@ -62,7 +95,7 @@ FUNCTION void meet_medium(WorkItem* item, Photon* p) {
                             ((int)code_is_label(&item->world->scene, code) & (int)(code != p->track.label));
     if (!survives_roulette(item, p)) {
         p->track.state = KILLED;
-    } else if (may_differ && !passes_freely(item->world, p)) {
+    } else if (may_differ && !passes_freely(item, p)) {
         p->track.state = AT_BOUNDARY;
     }
 }
@@ -85,7 +118,7 @@ FUNCTION void cross_face(WorkItem* item, Photon* p) {
     } else {
         end_segment(item, p, false);
     }
-    enter_voxel(scene, p, crossing);
+    enter_voxel(item->world, p, crossing);
     look_at_window(item->world, p, scattered);
     meet_medium(item, p);
 }

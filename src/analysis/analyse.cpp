@@ -23,9 +23,7 @@ WavelengthSummary summarise(const TallyView& view, ArrayBuilder& arrays) {
         .energy = EnergyBalance(view),
         .entered_weight = to_double(tallies.counters.total(kernel::COUNT_ENTERED)) * view.light.weight_scale,
         .tally_hash = hexadecimal(tally_hash(tallies))};
-    if (view.layout.quantities > 0) {
-        summary.media = add_absorbed_by_medium(view, arrays);
-    }
+    summary.media = add_absorbed_by_medium(view, arrays);
     if (view.scene.detects()) {
         summary.signals = add_detectors(view, arrays);
     }
@@ -35,7 +33,7 @@ WavelengthSummary summarise(const TallyView& view, ArrayBuilder& arrays) {
 void add_large_arrays(const TallyView& view, Detail detail, ArrayBuilder& arrays) {
     const TallyLayout& layout = view.layout;
     // The map is made again rather than kept, since `merge` has no engine and a sweep has many maps.
-    auto map = layout.quantities > 0 && view.scene.is_guided()
+    auto map = layout.quantities > 0 && view.scene.is_guided() && !view.scene.bins
                    ? std::async(std::launch::async, [&] { return ImportanceMap(view.scene); })
                    : std::future<ImportanceMap>();
     if (layout.quantities > 0) {
@@ -51,6 +49,13 @@ void add_large_arrays(const TallyView& view, Detail detail, ArrayBuilder& arrays
         add_importance(view.scene, map.get(), arrays);
     }
     add_escaping_light(view, arrays);
+}
+
+/// In grid units.
+double least_voxel(const Grid& grid) {
+    return grid.is_uneven()
+               ? (*grid.slices)[0].thinnest * (*grid.slices)[1].thinnest * (*grid.slices)[2].thinnest
+               : 1;
 }
 
 /// /energy/..., which only a sweep has.
@@ -83,7 +88,8 @@ void Analysis::add_wavelength(const Tallies& tallies) {
     }
     if (wavelength == 0) {
         const double entered = std::max(view.entered(0).total(), 1.0);
-        summary_.fluence_floor = sum_unit / (entered * scene_.grid.face_area_mm2());
+        summary_.fluence_floor =
+            sum_unit / (entered * scene_.grid.face_area_mm2() * least_voxel(scene_.grid));
     }
     if (scene_.wavelengths() > 1) {
         add_spectra(summary.energy, arrays_);
@@ -100,6 +106,9 @@ void Analysis::add_wavelength(const Tallies& tallies) {
 Summary Analysis::finish(std::span<const TrajectoryPoint> trajectories) {
     if (detail_ != Detail::summary && scene_.recording.trajectories) {
         add_trajectories(scene_, trajectories, arrays_);
+    }
+    if (detail_ != Detail::summary && scene_.recording.volume) {
+        add_tissue_fractions(scene_, arrays_);
     }
     sink_.add(arrays_.take_wholes());
     check_run(scene_, faint_shares_, idle_wavelengths_, summary_);

@@ -8,21 +8,44 @@ std::string channel_name(const Scene& scene) {
     return scene.light.pattern_count > 1 ? "pattern" : "source";
 }
 
+/// A scale can carry a frame's origin and flips. A frame that turns the axes is in /frame alone.
+Axis ArrayBuilder::grid_scale(const Scene& scene, int axis) {
+    const Grid& grid = scene.grid;
+    const auto is_diagonal = [&](std::size_t row) {
+        return (*grid.frame)[row][(row + 1) % 3] == 0 && (*grid.frame)[row][(row + 2) % 3] == 0;
+    };
+    const bool aligned = grid.frame && is_diagonal(0) && is_diagonal(1) && is_diagonal(2);
+    const Binning binning = scene.bins ? scene.bins->binning : Binning{.end = scene.volume->size};
+    std::vector<double> centres;
+    std::vector<double> widths;
+    for (std::uint32_t bin = 0; binning.slices_of(axis, bin)[0] < binning.end[axis]; ++bin) {
+        const auto [first, end] = binning.slices_of(axis, bin);
+        const double middle = (first + end - 1) / 2.0;
+        centres.push_back(aligned            ? (*grid.frame)[axis][3] + middle * (*grid.frame)[axis][axis]
+                          : grid.is_uneven() ? (grid.position(axis, first) + grid.position(axis, end)) / 2
+                                             : grid.spacing_mm / 2 + middle * grid.spacing_mm);
+        widths.push_back(end == first + 1 ? grid.mm(grid.thickness(axis, first))
+                                          : grid.mm(grid.position(axis, end) - grid.position(axis, first)));
+    }
+    const std::string name(1, "xyz"[axis]);
+    Axis made = scale(name, "mm", centres);
+    if (grid.is_uneven() || scene.bins) {
+        std::ranges::copy(widths, whole<double>("step/" + name, "mm", {made}).begin());
+    }
+    return made;
+}
+
 ArrayBuilder::ArrayBuilder(const Scene& scene) : wavelengths_(scene.wavelengths()) {
-    // A scale can carry a frame's origin and flips. A frame that turns the axes is in /frame alone.
-    const auto is_diagonal = [&](std::size_t axis) {
-        const Vec4& row = (*scene.grid.frame)[axis];
-        return row[(axis + 1) % 3] == 0 && row[(axis + 2) % 3] == 0;
-    };
-    const bool aligned = scene.grid.frame && is_diagonal(0) && is_diagonal(1) && is_diagonal(2);
-    const auto grid_scale = [&](const char* name, std::size_t axis) {
-        return scale(name, "mm", scene.volume->size[axis],
-                     aligned ? (*scene.grid.frame)[axis][3] : scene.grid.spacing_mm / 2,
-                     aligned ? (*scene.grid.frame)[axis][axis] : scene.grid.spacing_mm);
-    };
-    x = grid_scale("x", 0);
-    y = grid_scale("y", 1);
-    z = grid_scale("z", 2);
+    if (const auto& bins = scene.bins; bins && bins->are_rings()) {
+        const double width = bins->binning.ring_width_mm;
+        bin_axes_ = {grid_scale(scene, bins->binning.beam_axis),
+                     scale("radius", "mm", bins->size[0], width / 2, width)};
+    } else {
+        x = grid_scale(scene, 0);
+        y = grid_scale(scene, 1);
+        z = grid_scale(scene, 2);
+        bin_axes_ = {z, y, x};
+    }
     time = scale("time", "s", scene.time.gates, scene.time.start + scene.time.step / 2, scene.time.step);
     if (scene.grid.frame) {
         const auto frame = whole<double>("frame", "mm", {{"frame_row", 3}, {"frame_column", 4}});

@@ -74,9 +74,18 @@ public:
                double step);
     Axis scale(const std::string& name, const std::string& units, const std::vector<double>& values);
 
+    /// These axes, and then those of the volume tally: z, y and x, or for rings the beam's axis and the
+    /// radius.
+    Axes over_bins(Axes axes) const {
+        axes.insert(axes.end(), bin_axes_.begin(), bin_axes_.end());
+        return axes;
+    }
+
     Axis time, z, y, x;
 
 private:
+    Axis grid_scale(const Scene& scene, int axis);
+
     template <class T>
     static std::span<T> make(Arrays& among, const std::string& path, const std::string& units,
                              const Axes& axes, std::optional<Rows> rows = {},
@@ -102,6 +111,7 @@ private:
     std::size_t wavelengths_;
     std::size_t wavelength_ = 0;
     Axis channel_;
+    Axes bin_axes_;
 };
 
 /// "source" or "pattern".

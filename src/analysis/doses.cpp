@@ -19,25 +19,56 @@ struct DoseScale {
     std::string fluence_units, absorbed_units;
 };
 
-/// Fluence and absorbed energy in one voxel over all gates.
-std::pair<Estimate, Estimate> dose_at(const TallyView& view, const Denominator& entered, std::size_t channel,
-                                      std::size_t voxel, std::size_t cell) {
+/// Fluence and absorbed energy in one voxel over all gates, as means over its tissue.
+std::pair<Estimate, Estimate> dose_at(const TallyView& view, std::size_t channel,
+                                      const std::array<std::int64_t, 3>& at) {
     Batches fluence{};
     Batches absorbed{};
-    for (std::size_t gate = 0; gate < view.layout.gates && view.scene.volume->labels[voxel] != 0; ++gate) {
-        const std::size_t sheet = view.layout.volume_sheet(0, channel, gate);
-        accumulate(fluence, view.tallies.volume, sheet * view.layout.grid.cells + cell);
-        view.accumulate_absorbed(absorbed, sheet, voxel, cell);
+    double per_tissue = 0;
+    const std::size_t voxel = view.scene.volume->index(at[0], at[1], at[2]);
+    view.visit_voxel(voxel, view.layout.grid.index(at[0], at[1], at[2]), view.scene.volume->parts_of(voxel),
+                     [&](const Bin& bin) {
+                         per_tissue = bin.tissue > 0 ? 1 / bin.tissue : 0;
+                         for (const Portion& portion : bin.portions) {
+                             for (std::size_t gate = 0; gate < view.layout.gates && portion.label != 0;
+                                  ++gate) {
+                                 const std::size_t sheet = view.layout.volume_sheet(0, channel, gate);
+                                 view.accumulate_length(fluence, sheet, portion);
+                                 view.accumulate_absorbed(absorbed, sheet, bin, portion);
+                             }
+                         }
+                     });
+    const Denominator entered = view.entered_volume(channel);
+    return {entered.divide(fluence) * per_tissue, entered.divide(absorbed) * per_tissue};
+}
+
+/// In mm, of the centres of the voxels along the beam, from the near face of the one that it enters.
+std::vector<double> depths_along(const Scene& scene, const BeamAxis& beam) {
+    std::vector<double> depths;
+    double start = 0;
+    for (std::int64_t slice = scene.volume->coordinates(beam.voxel)[beam.axis];
+         depths.size() < scene.volume->size[beam.axis]; slice += beam.forward ? 1 : -1) {
+        const double thickness = scene.grid.thickness(beam.axis, slice);
+        depths.push_back(scene.grid.mm(thickness / 2) + scene.grid.mm(start));
+        start += thickness;
     }
-    return {entered.divide(fluence), entered.divide(absorbed)};
+    return depths;
 }
 
 /// In the column of voxels that the middle of each beam enters, along the grid's nearest axis.
 void add_depth_profiles(const TallyView& view, const DoseScale& scale, ArrayBuilder& arrays) {
     const Scene& scene = view.scene;
     const Volume& volume = *scene.volume;
-    const Axis depth = arrays.scale("depth", "mm", volume.size[view.beam.axis], scene.grid.spacing_mm / 2,
-                                    scene.grid.spacing_mm);
+    const std::vector<Source> sources = scene.active_sources();
+    const std::vector<double> depths = depths_along(scene, view.beam);
+    // One scale of depths cannot serve beams that meet different slices.
+    if (scene.grid.is_uneven() && view.layout.channels > 1 &&
+        std::ranges::any_of(sources, [&](const Source& source) {
+            return depths_along(scene, beam_axis(scene, source)) != depths;
+        })) {
+        return;
+    }
+    const Axis depth = arrays.scale("depth", "mm", depths);
     const auto profile = [&](const std::string& path, const std::string& units, std::size_t place,
                              Estimate estimate) {
         arrays.by_channel(path, units, {depth})[place] = stored(estimate.value);
@@ -45,16 +76,13 @@ void add_depth_profiles(const TallyView& view, const DoseScale& scale, ArrayBuil
             arrays.by_channel(path + "_error", units, {depth})[place] = stored(estimate.error);
         }
     };
-    const std::vector<Source> sources = scene.active_sources();
     for (std::size_t channel = 0; channel < view.layout.channels; ++channel) {
         const BeamAxis beam = beam_axis(scene, sources[std::min(channel, sources.size() - 1)]);
         std::array at = volume.coordinates(beam.voxel);
         for (std::size_t step = 0;
              beam.hits && step < depth.size && at[beam.axis] >= 0 && at[beam.axis] < volume.size[beam.axis];
              ++step, at[beam.axis] += beam.forward ? 1 : -1) {
-            const auto [fluence, absorbed] =
-                dose_at(view, view.entered_volume(channel), channel, volume.index(at[0], at[1], at[2]),
-                        view.layout.grid.index(at[0], at[1], at[2]));
+            const auto [fluence, absorbed] = dose_at(view, channel, at);
             profile("dose/fluence_by_depth", scale.fluence_units, channel * depth.size + step,
                     fluence * (scale.fluence * scale.entered[channel]));
             profile("dose/absorbed_by_depth", scale.absorbed_units, channel * depth.size + step,
@@ -68,26 +96,25 @@ void add_depth_profiles(const TallyView& view, const DoseScale& scale, ArrayBuil
 void add_doses(const TallyView& view, ArrayBuilder& arrays) {
     const TallyLayout& layout = view.layout;
     const DoseScale scale(view);
-    const auto fluence =
-        arrays.by_channel("dose/fluence", scale.fluence_units, {arrays.z, arrays.y, arrays.x});
-    const auto absorbed =
-        arrays.by_channel("dose/absorbed", scale.absorbed_units, {arrays.z, arrays.y, arrays.x});
-    const Volume& volume = *view.scene.volume;
+    const auto fluence = arrays.by_channel("dose/fluence", scale.fluence_units, arrays.over_bins({}));
+    const auto absorbed = arrays.by_channel("dose/absorbed", scale.absorbed_units, arrays.over_bins({}));
     view.for_each_layer(layout.channels, [&](std::size_t channel, std::size_t z) {
         const double entered = view.entered(channel).total();
         for (std::size_t sheet = channel * layout.gates; sheet < (channel + 1) * layout.gates; ++sheet) {
-            view.visit_layer(view.tallies.volume, sheet, z, [&](std::size_t voxel, std::size_t cell) {
-                if (volume.labels[voxel] != 0 && entered > 0) {
-                    const std::size_t place = channel * volume.voxels() + voxel;
-                    fluence[place] += stored(view.raw(Quantity::fluence, sheet, voxel, cell) / entered *
+            view.visit_layer(view.tallies.volume, sheet, z, [&](const Bin& bin) {
+                if (bin.tissue > 0 && entered > 0) {
+                    const std::size_t place = channel * view.scene.tally_bins() + bin.index;
+                    fluence[place] += stored(view.raw(Quantity::fluence, sheet, bin) / bin.tissue / entered *
                                              (scale.fluence * scale.entered[channel]));
-                    absorbed[place] += stored(view.raw(Quantity::energy, sheet, voxel, cell) / entered *
+                    absorbed[place] += stored(view.raw(Quantity::energy, sheet, bin) / bin.tissue / entered *
                                               (scale.absorbed * scale.entered[channel]));
                 }
             });
         }
     });
-    add_depth_profiles(view, scale, arrays);
+    if (!view.scene.bins) {
+        add_depth_profiles(view, scale, arrays);
+    }
 }
 
 }  // namespace mcsim

@@ -13,14 +13,14 @@ Batches combined(Batches first, const Batches& second, double factor = 1) {
 }
 
 /// Gives each of a mixed voxel's two labels what it absorbed there.
-void split_absorbed(const TallyView& view, std::size_t sheet, std::size_t voxel, std::size_t cell,
-                    Batches& first, Batches& second) {
+void split_absorbed(const TallyView& view, std::size_t sheet, const Bin& bin, Batches& first,
+                    Batches& second) {
     const TallyLayout& layout = view.layout;
     Batches both{};
-    view.accumulate_absorbed(both, sheet, voxel, cell);
-    const Batches of_second =
-        batches_of(view.tallies.volume,
-                   (layout.volume_sheet(layout.quantities - 1, 0, 0) + sheet) * layout.grid.cells + cell);
+    view.accumulate_absorbed(both, sheet, bin, bin.portions[0]);
+    Batches of_second{};
+    view.accumulate_length(of_second, layout.volume_sheet(layout.quantities - 1, 0, 0) + sheet,
+                           bin.portions[0]);
     first = combined(first, combined(both, of_second, -1));
     second = combined(second, of_second);
 }
@@ -35,16 +35,19 @@ std::vector<Batches> absorbed_by_label(const TallyView& view, std::size_t channe
         const std::size_t sheet = layout.volume_sheet(0, channel, gate);
         std::map<std::uint32_t, Batches> layer;
         std::pair<const std::uint32_t, Batches>* last = nullptr;
-        view.visit_layer(view.tallies.volume, sheet, z, [&](std::size_t voxel, std::size_t cell) {
-            const std::uint32_t label = volume.labels[voxel];
-            if (label == 0) {
-                return;
-            }
-            last = last != nullptr && last->first == label ? last : &*layer.try_emplace(label).first;
-            if (volume.mix.empty() || volume.mix[voxel].other == 0) {
-                view.accumulate_absorbed(last->second, sheet, voxel, cell);
-            } else {
-                split_absorbed(view, sheet, voxel, cell, last->second, layer[volume.mix[voxel].other]);
+        view.visit_layer(view.tallies.volume, sheet, z, [&](const Bin& bin) {
+            for (const Portion& portion : bin.portions) {
+                if (portion.label == 0) {
+                    continue;
+                }
+                last = last != nullptr && last->first == portion.label
+                           ? last
+                           : &*layer.try_emplace(portion.label).first;
+                if (volume.mix.empty() || volume.mix[bin.index].other == 0) {
+                    view.accumulate_absorbed(last->second, sheet, bin, portion);
+                } else {
+                    split_absorbed(view, sheet, bin, last->second, layer[volume.mix[bin.index].other]);
+                }
             }
         });
         const std::lock_guard lock(mutex);
@@ -60,6 +63,22 @@ std::vector<Batches> absorbed_by_label(const TallyView& view, std::size_t channe
         absorbed[i / layout.batches][i % layout.batches] = to_double(totals[i]);
     }
     return absorbed;
+}
+
+/// The same from the counters.
+std::vector<Batches> counted_by_label(const TallyView& view, std::size_t channel) {
+    std::vector<Batches> absorbed;
+    for (std::size_t label = 1; label <= view.layout.path_columns; ++label) {
+        absorbed.push_back(view.counter(view.layout.medium_counter(channel, label)));
+    }
+    return absorbed;
+}
+
+/// Not if some of the photons ran in a release without these counters.
+bool counted_all_photons(const TallyView& view) {
+    const TileSums& counters = view.tallies.counters;
+    return view.layout.has_medium_sums &&
+           counters.total(view.layout.medium_counter(0, 0)) == counters.total(kernel::COUNT_ENTERED);
 }
 
 }  // namespace
@@ -88,20 +107,26 @@ EnergyBalance::EnergyBalance(const TallyView& view) {
 
 std::vector<Absorbed> add_absorbed_by_medium(const TallyView& view, ArrayBuilder& arrays) {
     const TallyLayout& layout = view.layout;
+    const bool counted = counted_all_photons(view);
+    if (!counted && (layout.quantities == 0 || view.scene.bins)) {
+        return {};
+    }
+    const std::uint32_t batches = counted ? counter_batches : layout.batches;
     const Axis medium = arrays.scale("medium", "1", layout.path_columns, 1, 1);
     const auto values = arrays.by_channel<double>("media/absorbed", "1", {medium});
-    const auto errors = layout.batches > 1 ? arrays.by_channel<double>("media/absorbed_error", "1", {medium})
-                                           : std::span<double>();
+    const auto errors =
+        batches > 1 ? arrays.by_channel<double>("media/absorbed_error", "1", {medium}) : std::span<double>();
     std::vector<Batches> together(medium.size);
     std::vector<Absorbed> media(medium.size);
     const double emitted = view.scene.light.power_mw + view.scene.light.pulse_energy_mj;
     const std::vector<double> entered_shares = emitted > 0 ? view.entered_shares() : std::vector<double>();
     Batches entered{};
     for (std::size_t channel = 0; channel < layout.channels; ++channel) {
-        const std::vector<Batches> absorbed = absorbed_by_label(view, channel);
+        const std::vector<Batches> absorbed =
+            counted ? counted_by_label(view, channel) : absorbed_by_label(view, channel);
         entered = combined(entered, view.entered_batches(channel));
         for (std::size_t i = 0; i < medium.size; ++i) {
-            const Estimate share = view.entered_volume(channel).divide(absorbed[i]);
+            const Estimate share = Denominator(view.entered_batches(channel), batches).divide(absorbed[i]);
             values[channel * medium.size + i] = share.value;
             if (!errors.empty()) {
                 errors[channel * medium.size + i] = share.error;
@@ -110,10 +135,11 @@ std::vector<Absorbed> add_absorbed_by_medium(const TallyView& view, ArrayBuilder
             together[i] = combined(together[i], absorbed[i]);
         }
     }
-    const Denominator all_entered(entered, layout.batches);
+    const Denominator all_entered(entered, batches);
     const double entered_share = view.entered_share();
     for (std::size_t i = 0; i < media.size(); ++i) {
         media[i].share = all_entered.divide(together[i]) * entered_share;
+        media[i].has_error = batches > 1;
     }
     return media;
 }

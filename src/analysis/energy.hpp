@@ -23,9 +23,10 @@ struct EnergyBalance {
 struct Absorbed {
     Estimate share;   ///< of all weight drawn
     double dose = 0;  ///< mW or mJ. Each source or pattern that is kept apart emits the whole power
+    bool has_error = false;
 };
 
-/// Adds /media/absorbed, and gives each label's from 1.
+/// Adds /media/absorbed, and gives each label's from 1; nothing if that was not summed.
 std::vector<Absorbed> add_absorbed_by_medium(const TallyView& view, ArrayBuilder& arrays);
 
 }  // namespace mcsim

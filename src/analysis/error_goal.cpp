@@ -44,12 +44,14 @@ std::optional<double> relative_error(const Denominator& light, const Batches& su
 template <class Inside>
 Batches region_sums(const TallyView& view, std::size_t channel, const Inside& inside) {
     const TallyLayout& layout = view.layout;
-    std::vector<Batches> layers(view.scene.volume->size[2]);
+    std::vector<Batches> layers(view.scene.tally_size()[2]);
     view.for_each_layer(1, [&](std::size_t /*sheet*/, std::size_t z) {
         for (std::size_t sheet = channel * layout.gates; sheet < (channel + 1) * layout.gates; ++sheet) {
-            view.visit_layer(view.tallies.volume, sheet, z, [&](std::size_t voxel, std::size_t cell) {
-                if (inside(voxel)) {
-                    accumulate(layers[z], view.tallies.volume, sheet * layout.grid.cells + cell);
+            view.visit_layer(view.tallies.volume, sheet, z, [&](const Bin& bin) {
+                for (const Portion& portion : bin.portions) {
+                    if (inside(bin.index, portion.label)) {
+                        view.accumulate_length(layers[z], sheet, portion);
+                    }
                 }
             });
         }
@@ -67,22 +69,20 @@ using Errors = std::vector<std::optional<double>>;
 /// The median over the voxels of tissue that light has reached, summed over the gates.
 std::optional<double> median_voxel_error(const TallyView& view, std::size_t channel) {
     const TallyLayout& layout = view.layout;
-    const Volume& volume = *view.scene.volume;
     const Denominator entered = view.entered_volume(channel);
-    std::vector<std::vector<float>> layers(volume.size[2]);
+    const std::array size = view.scene.tally_size();
+    std::vector<std::vector<float>> layers(size[2]);
     view.for_each_layer(1, [&](std::size_t /*sheet*/, std::size_t z) {
-        for (std::size_t voxel = volume.index(0, 0, z); voxel < volume.index(0, 0, z + 1); ++voxel) {
-            if (volume.labels[voxel] == 0) {
-                continue;
-            }
-            const auto [x, y, layer] = volume.coordinates(voxel);
-            Batches sums{};
-            for (std::size_t gate = 0; gate < layout.gates; ++gate) {
-                accumulate(sums, view.tallies.volume,
-                           layout.volume_sheet(0, channel, gate) * layout.grid.cells +
-                               layout.grid.index(x, y, layer));
-            }
-            if (const Estimate fluence = entered.divide(sums); fluence.value != 0) {
+        std::vector<Batches> sums(std::size_t{size[0]} * size[1]);
+        for (std::size_t gate = 0; gate < layout.gates; ++gate) {
+            const std::size_t sheet = layout.volume_sheet(0, channel, gate);
+            view.visit_layer(view.tallies.volume, sheet, z, [&](const Bin& bin) {
+                Batches& sum = sums[bin.index - z * sums.size()];
+                std::ranges::transform(sum, view.length_in(sheet, bin), sum.begin(), std::plus());
+            });
+        }
+        for (const Batches& sum : sums) {
+            if (const Estimate fluence = entered.divide(sum); fluence.value != 0) {
                 layers[z].push_back(static_cast<float>(fluence.error / std::abs(fluence.value)));
             }
         }
@@ -180,7 +180,9 @@ std::optional<double> ErrorGoal::largest_error(const Scene& one_wavelength, cons
     if (subject_.kind == absorbed) {
         return relative_error(view.drawn(), view.counter(kernel::COUNT_ABSORBED), counter_batches);
     }
-    const auto inside = [&](std::size_t voxel) { return subject_.has_voxel(*one_wavelength.volume, voxel); };
+    const auto inside = [&](std::size_t voxel, std::uint32_t label) {
+        return subject_.has_tissue(*one_wavelength.volume, voxel, label);
+    };
     Errors errors;
     for (std::size_t channel = 0; channel < view.layout.channels; ++channel) {
         if (subject_.kind == volume) {

@@ -16,8 +16,7 @@ float& value_at(McxResult& result, const TallyView& view, std::size_t part, std:
     const std::size_t source = result.patterns > 1 ? 0 : channel;
     const std::size_t sheet =
         ((part * result.sources + source) * result.detectors + detector) * view.layout.gates + gate;
-    return result
-        .volume[(sheet * view.scene.volume->voxels() + voxel) * result.patterns + (channel - source)];
+    return result.volume[(sheet * view.scene.tally_bins() + voxel) * result.patterns + (channel - source)];
 }
 
 void allocate(McxResult& result, const TallyView& view) {
@@ -28,19 +27,23 @@ void fill_volume(McxResult& result, const TallyView& view) {
     const TallyLayout& layout = view.layout;
     const Output& output = view.scene.output;
     const Quantity quantity = view.scene.recording.quantity;
+    const bool is_fluence = quantity == Quantity::fluence || quantity == Quantity::fluence_rate;
     allocate(result, view);
     view.for_each_layer(std::size_t{layout.channels} * layout.gates, [&](std::size_t sheet, std::size_t z) {
         const std::size_t channel = sheet / layout.gates;
         const double raw = weight_scale(view, channel);
         const double normalised = view.unit_of(quantity) / view.entered(channel).total();
-        view.visit_layer(view.tallies.volume, sheet, z, [&](std::size_t voxel, std::size_t cell) {
-            const bool tissue = view.scene.volume->labels[voxel] != 0;
-            const double sum = tissue               ? view.raw(quantity, sheet, voxel, cell)
-                               : output.reflectance ? -view.raw(Quantity::fluence, sheet, voxel, cell)
-                                                    : 0;
+        view.visit_layer(view.tallies.volume, sheet, z, [&](const Bin& bin) {
+            const bool tissue = std::ranges::any_of(bin.portions, &Portion::label);
+            const bool normalise = output.normalise == 1 || (output.normalise == 2 && tissue);
+            const double sum = tissue ? (normalise ? view.per_unit_voxel(quantity, sheet, bin)
+                                                   : view.raw(quantity, sheet, bin))
+                               : output.reflectance && !view.scene.bins
+                                   ? -view.escaped_into(sheet, bin) /
+                                         (normalise && is_fluence ? view.cross_section(bin.index) : 1)
+                                   : 0;
             if (sum != 0) {
-                const bool normalise = output.normalise == 1 || (output.normalise == 2 && tissue);
-                value_at(result, view, 0, channel, 0, sheet % layout.gates, voxel) =
+                value_at(result, view, 0, channel, 0, sheet % layout.gates, bin.index) =
                     stored(sum * (normalise ? normalised : raw));
             }
         });
@@ -65,11 +68,10 @@ void fill_sensitivity(McxResult& result, const TallyView& view, std::size_t chan
         const double scale = factor * moment_scale(view, part);
         for (std::size_t receiver = first; receiver < end; ++receiver) {
             const std::size_t sheet = layout.sensitivity_sheet(part, channel, receiver, i % layout.gates);
-            view.visit_layer(view.tallies.sensitivity, sheet, z, [&](std::size_t voxel, std::size_t cell) {
+            view.visit_layer(view.tallies.sensitivity, sheet, z, [&](const Bin& bin) {
                 value_at(result, view, part, channel, result.detectors > 1 ? first : 0, i % layout.gates,
-                         voxel) +=
-                    stored(scale *
-                           to_double(view.tallies.sensitivity.total(sheet * layout.grid.cells + cell)));
+                         bin.index) +=
+                    stored(scale * to_double(view.total_in(view.tallies.sensitivity, sheet, bin)));
             });
         }
     });

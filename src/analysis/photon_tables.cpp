@@ -8,10 +8,6 @@
 namespace mcsim {
 namespace {
 
-Vec3 to_vec3(const std::array<float, 3>& v) {
-    return {v[0], v[1], v[2]};
-}
-
 /// Fills one wavelength's rows of the columns of /detected.
 struct Columns {
     /// `value(photon)` gives a number.

@@ -25,12 +25,12 @@ std::vector<std::pair<const char*, const char*>> datasets_of(Quantity quantity) 
     }
 }
 
-/// Whether the voxel, or either of its mixed labels, does not scatter.
-bool is_clear(const Scene& scene, std::size_t voxel) {
+/// Whether what a voxel has of a label, or either of its mixed labels, does not scatter.
+bool is_clear(const Scene& scene, std::size_t voxel, std::uint32_t label) {
     constexpr double least_mus = 2e-10;  // MCX writes mus = 0 as 1e-10
     const Volume& volume = *scene.volume;
     if (volume.mix.empty()) {
-        return scene.optics_at(voxel).mus < least_mus;
+        return scene.optics_at(voxel, label).mus < least_mus;
     }
     const auto [other, share] = volume.mix[voxel];
     return (share < 32767 && scene.media[volume.labels[voxel]].mus < least_mus) ||
@@ -40,14 +40,28 @@ bool is_clear(const Scene& scene, std::size_t voxel) {
 /// Marks where mus = 0: no photon scatters there, so the sums say nothing about the derivative.
 std::span<const std::uint8_t> flag_clear_voxels(const Scene& scene, ArrayBuilder& arrays) {
     const auto flags =
-        arrays.by_wavelength<std::uint8_t>("jacobian/mus_undefined", "1", {arrays.z, arrays.y, arrays.x});
-    parallel_for(flags.size(), 1 << 18, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t voxel = begin; voxel < end; ++voxel) {
-            if (scene.volume->labels[voxel] != 0 && is_clear(scene, voxel)) {
-                flags[voxel] = 1;
-            }
+        arrays.by_wavelength<std::uint8_t>("jacobian/mus_undefined", "1", arrays.over_bins({}));
+    const Volume& volume = *scene.volume;
+    const auto flag = [&](std::size_t voxel, std::uint32_t label, std::size_t place) {
+        if (label == 0 || !is_clear(scene, voxel, label)) {
+            return;
         }
-    });
+        if (!scene.bins) {
+            flags[voxel] = 1;
+        } else if (const std::uint32_t cell = scene.bins->cells[place]; cell != Bins::no_cell) {
+            flags[std::ranges::upper_bound(scene.bins->first_cells, cell) - scene.bins->first_cells.begin() -
+                  1] = 1;
+        }
+    };
+    parallel_for(volume.voxels(), scene.bins ? volume.voxels() : 1 << 18,
+                 [&](std::size_t begin, std::size_t end) {
+                     for (std::size_t voxel = begin; voxel < end; ++voxel) {
+                         flag(voxel, volume.labels[voxel], voxel);
+                     }
+                 });
+    for (std::size_t part = 0; volume.cuts && part < volume.cuts->parts.size(); ++part) {
+        flag(volume.cuts->parts[part].voxel, volume.cuts->parts[part].label, volume.voxels() + part);
+    }
     return flags;
 }
 
@@ -70,7 +84,7 @@ void add_sensitivities(const TallyView& view, ArrayBuilder& arrays) {
     const TallyLayout& layout = view.layout;
     const TileSums& sums = view.tallies.sensitivity;
     const Quantity quantity = view.scene.recording.quantity;
-    const Axes axes{receiver_axis(view, arrays), arrays.time, arrays.z, arrays.y, arrays.x};
+    const Axes axes = arrays.over_bins({receiver_axis(view, arrays), arrays.time});
     const std::size_t sheets = layout.sensitivity_sheet(1, 0, 0, 0);
     std::vector<double> weights;
     for (std::size_t row = 0; row < std::size_t{layout.channels} * layout.receivers; ++row) {
@@ -86,15 +100,14 @@ void add_sensitivities(const TallyView& view, ArrayBuilder& arrays) {
         const double scale = moment_scale(view, moment);
         view.for_each_layer(sheets, [&](std::size_t sheet, std::size_t z) {
             const double weight = weights[sheet / layout.gates];
-            view.visit_layer(
-                sums, (of_mus ? 0 : moment * sheets) + sheet, z, [&](std::size_t voxel, std::size_t cell) {
-                    const Sum sum = sums.total((moment * sheets + sheet) * layout.grid.cells + cell) -
-                                    (of_mus ? sums.total(sheet * layout.grid.cells + cell) : 0);
-                    if (sum != 0 && weight != 0 && !(of_mus && undefined[voxel] != 0)) {
-                        values[sheet * view.scene.volume->voxels() + voxel] =
-                            stored(to_double(sum) * scale / weight);
-                    }
-                });
+            view.visit_layer(sums, (of_mus ? 0 : moment * sheets) + sheet, z, [&](const Bin& bin) {
+                const Sum sum = view.total_in(sums, moment * sheets + sheet, bin) -
+                                (of_mus ? view.total_in(sums, sheet, bin) : 0);
+                if (sum != 0 && weight != 0 && !(of_mus && undefined[bin.index] != 0)) {
+                    values[sheet * view.scene.tally_bins() + bin.index] =
+                        stored(to_double(sum) * scale / weight);
+                }
+            });
         });
     }
 }

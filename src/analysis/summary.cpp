@@ -30,7 +30,7 @@ Json media_json(const Scene& scene, const std::vector<Absorbed>& absorbed) {
     for (std::size_t i = 0; i < absorbed.size(); ++i) {
         Json medium{
             {"label", i + 1}, {"name", scene.media[i + 1].name}, {"absorbed", absorbed[i].share.value}};
-        if (scene.has_volume_errors()) {
+        if (absorbed[i].has_error) {
             medium["absorbed_error"] = absorbed[i].share.error;
         }
         if (light.power_mw + light.pulse_energy_mj > 0) {

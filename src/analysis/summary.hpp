@@ -19,7 +19,7 @@ struct WavelengthSummary {
     EnergyBalance energy;
     double entered_weight = 0;
     std::string tally_hash;
-    std::vector<Absorbed> media;  ///< by label from 1; empty without a volume
+    std::vector<Absorbed> media;  ///< by label from 1; empty if it was not summed
     std::vector<Signal> signals;
 };
 

@@ -43,13 +43,55 @@ std::vector<double> TallyView::entered_shares() const {
     return shares;
 }
 
-double TallyView::raw(Quantity quantity, std::size_t sheet, std::size_t voxel, std::size_t cell) const {
-    const auto [absorbed_sheet, mua] = absorption(sheet, voxel);
-    if (quantity == Quantity::energy) {
-        return mua * to_double(tallies.volume.total(absorbed_sheet * layout.grid.cells + cell));
+Batches TallyView::length_in(std::size_t sheet, const Bin& bin) const {
+    Batches batches{};
+    for (const Portion& portion : bin.portions) {
+        if (portion.label != 0) {
+            accumulate_length(batches, sheet, portion);
+        }
     }
-    const std::size_t stack = layout.volume_sheet(quantity == Quantity::length ? 1 : 0, 0, 0);
-    return to_double(tallies.volume.total((stack + sheet) * layout.grid.cells + cell));
+    return batches;
+}
+
+Sum TallyView::total_in(const TileSums& sums, std::size_t sheet, const Bin& bin) const {
+    Sum total = 0;
+    for (const Portion& portion : bin.portions) {
+        total += portion.label != 0 ? sums.total(sheet * layout.sheet_cells + portion.cell) : 0;
+    }
+    return total;
+}
+
+double TallyView::escaped_into(std::size_t sheet, const Bin& bin) const {
+    Sum total = 0;
+    for (const Portion& portion : bin.portions) {
+        total += portion.label == 0 ? tallies.volume.total(sheet * layout.sheet_cells + portion.cell) : 0;
+    }
+    return to_double(total);
+}
+
+double TallyView::cross_section(std::size_t voxel) const {
+    const Vec3 edges = scene.grid.voxel_size(scene.volume->coordinates(voxel));
+    return edges[(beam.axis + 1) % 3] * edges[(beam.axis + 2) % 3];
+}
+
+double TallyView::raw(Quantity quantity, std::size_t sheet, const Bin& bin) const {
+    if (quantity != Quantity::energy) {
+        return to_double(total_in(
+            tallies.volume, layout.volume_sheet(quantity == Quantity::length ? 1 : 0, 0, 0) + sheet, bin));
+    }
+    double absorbed = 0;
+    for (const Portion& portion : bin.portions) {
+        if (portion.label != 0) {
+            const auto [cell, mua] = absorption(sheet, bin, portion);
+            absorbed += mua * to_double(tallies.volume.total(cell));
+        }
+    }
+    return absorbed;
+}
+
+double TallyView::per_unit_voxel(Quantity quantity, std::size_t sheet, const Bin& bin) const {
+    const bool is_sum = quantity == Quantity::energy || quantity == Quantity::length;
+    return is_sum ? raw(quantity, sheet, bin) : bin.tissue > 0 ? raw(quantity, sheet, bin) / bin.tissue : 0;
 }
 
 double TallyView::unit_of(Quantity quantity) const {
@@ -59,22 +101,24 @@ double TallyView::unit_of(Quantity quantity) const {
     return 1 / (scene.grid.face_area_mm2() * (quantity == Quantity::fluence_rate ? scene.time.step : 1));
 }
 
-void TallyView::accumulate_absorbed(Batches& into, std::size_t sheet, std::size_t voxel,
-                                    std::size_t cell) const {
-    const auto [absorbed_sheet, mua] = absorption(sheet, voxel);
-    accumulate(into, tallies.volume, absorbed_sheet * layout.grid.cells + cell, mua);
+void TallyView::accumulate_absorbed(Batches& into, std::size_t sheet, const Bin& bin,
+                                    const Portion& portion) const {
+    const auto [cell, mua] = absorption(sheet, bin, portion);
+    accumulate(into, tallies.volume, cell, mua);
 }
 
-/// The sheet to read for absorbed energy, and its factor. Mixed labels have no one mua, so the kernel tallies
-/// theirs itself.
-std::pair<std::size_t, double> TallyView::absorption(std::size_t sheet, std::size_t voxel) const {
-    const Volume& volume = *scene.volume;
-    if (!volume.mix.empty()) {
-        return {layout.volume_sheet(layout.quantities - 2, 0, 0) + sheet, 1};
+/// The cell to read for absorbed energy, and its factor. Where a cell has no one mua, the kernel tallies that
+/// itself.
+std::pair<std::size_t, double> TallyView::absorption(std::size_t sheet, const Bin& bin,
+                                                     const Portion& portion) const {
+    if (layout.has_absorbed) {
+        return {(layout.volume_sheet(layout.has_length ? 2 : 1, 0, 0) + sheet) * layout.sheet_cells +
+                    portion.cell,
+                1};
     }
-    const double mua =
-        volume.optics.empty() ? scene.media[volume.labels[voxel]].mua : volume.optics[voxel].mua;
-    return {sheet, scene.grid.per_voxel(mua)};
+    const Volume& volume = *scene.volume;
+    const double mua = volume.optics.empty() ? scene.media[portion.label].mua : volume.optics[bin.index].mua;
+    return {sheet * layout.sheet_cells + portion.cell, scene.grid.per_voxel(mua)};
 }
 
 }  // namespace mcsim

@@ -5,9 +5,23 @@
 #include "analysis/statistics.hpp"
 #include "base/parallel.hpp"
 #include "kernel/light.hpp"
+#include "scene/limits.hpp"
 #include "tally/tallies.hpp"
 
 namespace mcsim {
+
+/// What a voxel or a bin has of one label.
+struct Portion {
+    std::size_t cell;  ///< within any one sheet
+    std::uint32_t label;
+};
+
+/// One value of a volume's array: a voxel, or one of the scene's Bins.
+struct Bin {
+    std::size_t index;
+    std::span<const Portion> portions;  ///< in those of label 0 the tally has the light that escaped there
+    double tissue;                      ///< the volume over which its fluence is a mean, in grid units
+};
 
 /// One wavelength's tallies beside its scene, and what all derived quantities need of them.
 class TallyView {
@@ -38,30 +52,75 @@ public:
     }
     std::uint64_t arrived_photons() const { return tallies.photons() - photons_in(kernel::COUNT_LOST); }
 
-    /// Adds the energy absorbed in a tissue voxel in one sheet to `into`.
-    void accumulate_absorbed(Batches& into, std::size_t sheet, std::size_t voxel, std::size_t cell) const;
+    // In these, `sheet` counts channels and gates.
 
-    /// MCX's raw sum of a volume quantity in a tissue voxel. `sheet` counts channels and gates.
-    double raw(Quantity quantity, std::size_t sheet, std::size_t voxel, std::size_t cell) const;
+    /// Of the first quantity: the weighted length in tissue.
+    void accumulate_length(Batches& into, std::size_t sheet, const Portion& portion) const {
+        accumulate(into, tallies.volume, sheet * layout.sheet_cells + portion.cell);
+    }
+    void accumulate_absorbed(Batches& into, std::size_t sheet, const Bin& bin, const Portion& portion) const;
+    /// Over the bin's tissue.
+    Batches length_in(std::size_t sheet, const Bin& bin) const;
+    Sum total_in(const TileSums& sums, std::size_t sheet, const Bin& bin) const;
+    /// The weight that escaped into label 0 there.
+    double escaped_into(std::size_t sheet, const Bin& bin) const;
+    /// Of a voxel, across the beam, in grid units.
+    double cross_section(std::size_t voxel) const;
+
+    /// MCX's raw sum of a volume quantity over the bin's tissue.
+    double raw(Quantity quantity, std::size_t sheet, const Bin& bin) const;
+    /// The same for a voxel of one grid unit: a fluence is over the bin's tissue, and other quantities are
+    /// not.
+    double per_unit_voxel(Quantity quantity, std::size_t sheet, const Bin& bin) const;
     /// What turns that, for each unit of light entered, into the quantity's own unit.
     double unit_of(Quantity quantity) const;
 
-    /// Calls `visit(voxel, cell)` for the voxels of layer `z` whose tile is lit in `sheet`. The voxel is its
-    /// index in the volume, the cell its index in any one sheet.
+    /// Calls `visit(bin)` for one voxel of a tally without Bins.
+    template <class Visit>
+    void visit_voxel(std::size_t voxel, std::size_t cell, std::span<const Part> parts,
+                     const Visit& visit) const {
+        const Volume& volume = *scene.volume;
+        std::array<Portion, limits::labels_per_voxel>
+            portions;  // NOLINT(*-member-init): only the first few are used
+        portions[0] = {cell, volume.labels[voxel]};
+        for (std::size_t i = 0; i < parts.size(); ++i) {
+            portions[i + 1] = {layout.grid.cells + volume.cuts->index_of(parts[i]), parts[i].label};
+        }
+        const Vec3 edges =
+            scene.grid.is_uneven() ? scene.grid.voxel_size(volume.coordinates(voxel)) : Vec3{1, 1, 1};
+        const double share =
+            parts.empty() ? (portions[0].label != 0 ? 1 : 0) : tissue_share(volume, voxel, parts);
+        visit(Bin{voxel, {portions.data(), 1 + parts.size()}, share * edges[0] * edges[1] * edges[2]});
+    }
+
+    /// Calls `visit(bin)` for the bins of layer `z`, but for most of those that are dark in `sheet`.
     template <class Visit>
     void visit_layer(const TileSums& sums, std::size_t sheet, std::size_t z, const Visit& visit) const {
+        const auto is_lit = [&, first = sheet * layout.sheet_cells](std::size_t cell) {
+            return sums.tile((first + cell) / tile_cells) != nullptr;
+        };
+        if (scene.bins) {
+            visit_bins(z, visit);
+            return;
+        }
         const Volume& volume = *scene.volume;
-        const std::size_t first_tile = sheet * layout.grid.cells / tile_cells;
-        for (std::size_t y = 0; y < volume.size[1]; ++y) {
-            const std::size_t row =
+        for (std::size_t y = 0, row = z * volume.size[1]; y < volume.size[1]; ++y, ++row) {
+            const std::size_t first_cell =
                 layout.grid.index(0, static_cast<std::int64_t>(y), static_cast<std::int64_t>(z));
-            const std::size_t voxel = volume.index(0, y, z);
-            for (std::size_t cell = row, end = 0; cell < row + volume.size[0]; cell = end) {
-                end = std::min(row + volume.size[0], whole_tiles(cell + 1));
-                for (const bool lit = sums.tile(first_tile + cell / tile_cells) != nullptr; lit && cell < end;
-                     ++cell) {
-                    visit(voxel + (cell - row), cell);
+            std::span parts = volume.cuts ? volume.cuts->parts_in_row(row) : std::span<const Part>();
+            for (std::size_t x = 0; x < volume.size[0]; ++x) {
+                const std::size_t voxel = row * volume.size[0] + x;
+                bool lit = is_lit(first_cell + x);
+                std::size_t count = 0;
+                for (; count < parts.size() && parts[count].voxel == voxel; ++count) {
+                    lit = lit || is_lit(layout.grid.cells + volume.cuts->index_of(parts[count]));
                 }
+                if (lit) {
+                    visit_voxel(voxel, first_cell + x, parts.first(count), visit);
+                } else if (parts.empty()) {
+                    x += whole_tiles(first_cell + x + 1) - (first_cell + x + 1);
+                }
+                parts = parts.subspan(count);
             }
         }
     }
@@ -69,7 +128,7 @@ public:
     /// Calls `layer(i, z)` for every layer of `count` sheets, on several threads.
     template <class Layer>
     void for_each_layer(std::size_t count, const Layer& layer) const {
-        const auto& size = scene.volume->size;
+        const std::array size = scene.tally_size();
         parallel_for(count * size[2], 1 + 16'384 / (std::size_t{size[0]} * size[1]),
                      [&](std::size_t begin, std::size_t end) {
                          for (std::size_t i = begin; i < end; ++i) {
@@ -85,7 +144,22 @@ public:
     const BeamAxis beam;  ///< of the first source
 
 private:
-    std::pair<std::size_t, double> absorption(std::size_t sheet, std::size_t voxel) const;
+    template <class Visit>
+    void visit_bins(std::size_t z, const Visit& visit) const {
+        const Bins& bins = *scene.bins;
+        const std::size_t area = std::size_t{bins.size[0]} * bins.size[1];
+        std::vector<Portion> portions;
+        for (std::size_t bin = z * area; bin < (z + 1) * area; ++bin) {
+            portions.clear();
+            for (std::size_t cell = bins.first_cells[bin]; cell < bins.first_cells[bin + 1]; ++cell) {
+                portions.push_back({cell, bins.cell_labels[cell]});
+            }
+            visit(Bin{bin, portions, bins.tissue_volumes[bin]});
+        }
+    }
+
+    std::pair<std::size_t, double> absorption(std::size_t sheet, const Bin& bin,
+                                              const Portion& portion) const;
 
     std::shared_ptr<std::vector<double>> drawn_shares_;  ///< empty until they are needed
 };

@@ -25,10 +25,11 @@ void add_face(const TallyView& view, std::size_t face, ArrayBuilder& arrays) {
         const double light = view.entered(sheet / layout.gates).total() * view.scene.grid.face_area_mm2();
         for (at[slow] = 0; at[slow] < static_cast<std::int64_t>(axes[slow].size); ++at[slow]) {
             for (at[fast] = 0; at[fast] < static_cast<std::int64_t>(axes[fast].size); ++at[fast], ++value) {
-                const Sum sum = view.tallies.volume.total(sheet * layout.grid.cells +
+                const Sum sum = view.tallies.volume.total(sheet * layout.sheet_cells +
                                                           layout.grid.index(at[0], at[1], at[2]));
                 if (sum != 0) {
-                    *value = stored(to_double(sum) / light);
+                    const Vec3 edges = view.scene.grid.voxel_size(at);
+                    *value = stored(to_double(sum) / (light * edges[fast] * edges[slow]));
                 }
             }
         }
@@ -41,12 +42,12 @@ void add_rings(const TallyView& view, ArrayBuilder& arrays) {
     const Axis distance = arrays.scale("distance", "mm", layout.rings, width / 2, width);
     const auto values = arrays.by_channel("reflectance", "1/mm^2", {distance});
     const auto errors = arrays.by_channel("reflectance_error", "1/mm^2", {distance});
-    const bool flat = view.scene.volume->flat_axis() >= 0;
+    const int flat = view.scene.volume->flat_axis();
     for (std::size_t i = 0; i < values.size(); ++i) {
         const std::size_t channel = i / layout.rings;
         const std::size_t ring = i % layout.rings;
-        const double area = flat ? 2 * width * view.scene.grid.spacing_mm
-                                 : std::numbers::pi * width * width * static_cast<double>(2 * ring + 1);
+        const double area = flat >= 0 ? 2 * width * view.scene.grid.mm(view.scene.grid.thickness(flat, 0))
+                                      : std::numbers::pi * width * width * static_cast<double>(2 * ring + 1);
         const Estimate share =
             view.entered(channel).divide(view.counter(layout.ring_counter(channel) + ring));
         values[i] = stored(share.value / area);
@@ -54,14 +55,14 @@ void add_rings(const TallyView& view, ArrayBuilder& arrays) {
     }
 }
 
-std::span<float> quantity_array(Quantity quantity, const Axes& axes, ArrayBuilder& arrays) {
+std::span<float> quantity_array(Quantity quantity, bool is_uneven, const Axes& axes, ArrayBuilder& arrays) {
     switch (quantity) {
         case Quantity::fluence_rate:
             return arrays.by_channel("fluence_rate", "1/(mm^2 s)", axes);
         case Quantity::energy:
             return arrays.by_channel("absorbed_energy", "1", axes);
         case Quantity::length:
-            return arrays.by_channel("weighted_length", "voxel", axes);
+            return arrays.by_channel("weighted_length", is_uneven ? "mm" : "voxel", axes);
         default:
             return {};
     }
@@ -72,52 +73,71 @@ std::span<float> quantity_array(Quantity quantity, const Axes& axes, ArrayBuilde
 void add_volumes(const TallyView& view, bool with_quantity, ArrayBuilder& arrays) {
     const TallyLayout& layout = view.layout;
     const TileSums& sums = view.tallies.volume;
-    const Volume& volume = *view.scene.volume;
     const Quantity quantity = with_quantity ? view.scene.recording.quantity : Quantity::fluence;
-    const Axes axes{arrays.time, arrays.z, arrays.y, arrays.x};
+    const Axes axes = arrays.over_bins({arrays.time});
     const auto fluence = arrays.by_channel("fluence", "1/mm^2", axes);
     const auto errors =
         layout.batches > 1 ? arrays.by_channel("fluence_error", "1/mm^2", axes) : std::span<float>();
-    const auto asked = quantity_array(quantity, axes, arrays);
-    const bool any_inner =
-        std::ranges::any_of(view.counter(kernel::COUNT_VOID, 6), [](double sum) { return sum != 0; });
+    const auto asked = quantity_array(quantity, view.scene.grid.is_uneven(), axes, arrays);
+    const bool any_inner = !view.scene.bins && std::ranges::any_of(view.counter(kernel::COUNT_VOID, 6),
+                                                                   [](double sum) { return sum != 0; });
     const auto inner = any_inner ? arrays.by_channel("escape/inner", "1/mm^2", axes) : std::span<float>();
     const double per_area = 1 / view.scene.grid.face_area_mm2();
 
     const auto fill_layer = [&](std::size_t sheet, std::size_t z) {
         const std::size_t channel = sheet / layout.gates;
         const Denominator entered = view.entered_volume(channel);
-        Batches batches{};
-        view.visit_layer(sums, sheet, z, [&](std::size_t voxel, std::size_t cell) {
-            const Sum total = sums.total(sheet * layout.grid.cells + cell);
+        view.visit_layer(sums, sheet, z, [&](const Bin& bin) {
+            const std::size_t place = sheet * view.scene.tally_bins() + bin.index;
+            if (const double escaped = any_inner ? view.escaped_into(sheet, bin) : 0; escaped != 0) {
+                inner[place] = stored(escaped / entered.total() * per_area / view.cross_section(bin.index));
+            }
+            const Sum total = view.total_in(sums, sheet, bin);
             if (total == 0) {
                 return;
             }
-            const std::size_t place = sheet * volume.voxels() + voxel;
-            const double value = to_double(total) / entered.total() * per_area;
-            if (volume.labels[voxel] == 0) {
-                if (any_inner) {
-                    inner[place] = stored(value);
-                }
-                return;
-            }
-            fluence[place] = stored(value);
+            const double per_tissue = bin.tissue > 0 ? per_area / bin.tissue : 0;
+            fluence[place] = stored(to_double(total) / entered.total() * per_tissue);
             if (!errors.empty()) {
-                std::fill_n(batches.begin(), layout.batches, 0);
-                accumulate(batches, sums, sheet * layout.grid.cells + cell);
-                errors[place] = stored(entered.divide(batches).error * per_area);
+                errors[place] = stored(entered.divide(view.length_in(sheet, bin)).error * per_tissue);
             }
             if (!asked.empty()) {
-                asked[place] =
-                    stored(view.raw(quantity, sheet, voxel, cell) * view.unit_of(quantity) / entered.total());
+                asked[place] = stored(view.per_unit_voxel(quantity, sheet, bin) * view.unit_of(quantity) /
+                                      entered.total());
             }
         });
     };
     view.for_each_layer(std::size_t{layout.channels} * layout.gates, fill_layer);
 }
 
+void add_tissue_fractions(const Scene& scene, ArrayBuilder& arrays) {
+    const Volume& volume = *scene.volume;
+    if (!scene.bins && scene.surfaces != Surfaces::smooth && !volume.is_split()) {
+        return;
+    }
+    const auto fractions = arrays.whole("tissue_fraction", "1", arrays.over_bins({}));
+    if (const auto& bins = scene.bins) {
+        const auto volumes = arrays.whole("bin_volume", "mm^3", arrays.over_bins({}));
+        for (std::size_t bin = 0; bin < fractions.size(); ++bin) {
+            fractions[bin] = static_cast<float>(bins->tissue_volumes[bin] / bins->volumes[bin]);
+            volumes[bin] = static_cast<float>(bins->volumes[bin] * scene.grid.voxel_volume_mm3());
+        }
+        return;
+    }
+    parallel_for(fractions.size(), 1 << 18, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t voxel = begin; voxel < end; ++voxel) {
+            fractions[voxel] = volume.labels[voxel] != 0 ? 1 : 0;
+        }
+    });
+    for (std::size_t part = 0; volume.cuts && part < volume.cuts->parts.size(); ++part) {
+        const auto [voxel, label, share] = volume.cuts->parts[part];
+        fractions[voxel] += share * static_cast<float>((label != 0 ? 1 : 0) -
+                                                       (label == 0 || volume.labels[voxel] != 0 ? 1 : 0));
+    }
+}
+
 void add_escaping_light(const TallyView& view, ArrayBuilder& arrays) {
-    for (std::size_t face = 0; face < 6 && view.layout.quantities > 0; ++face) {
+    for (std::size_t face = 0; face < 6 && view.layout.quantities > 0 && !view.scene.bins; ++face) {
         add_face(view, face, arrays);
     }
     if (view.layout.rings > 0) {
@@ -129,7 +149,7 @@ std::uint64_t tally_hash(const Tallies& tallies) {
     const TallyLayout& layout = tallies.layout;
     const TileSums& sums = layout.quantities > 0 ? tallies.volume : tallies.counters;
     const std::size_t cells =
-        layout.quantities > 0 ? layout.volume_sheet(1, 0, 0) * layout.grid.cells : tile_cells;
+        layout.quantities > 0 ? layout.volume_sheet(1, 0, 0) * layout.sheet_cells : tile_cells;
     std::atomic<std::uint64_t> hash = 0;  // a sum over cells, so their order is free
     parallel_for(cells / tile_cells, 512, [&](std::size_t begin, std::size_t end) {
         std::uint64_t part = 0;

@@ -11,6 +11,9 @@ namespace mcsim {
 /// /fluence and its error, and the scene's quantity beside them if `with_quantity`.
 void add_volumes(const TallyView& view, bool with_quantity, ArrayBuilder& arrays);
 
+/// /tissue_fraction where it is not 0 or 1 by the labels, and with bins /bin_volume.
+void add_tissue_fractions(const Scene& scene, ArrayBuilder& arrays);
+
 /// /escape/... and /reflectance.
 void add_escaping_light(const TallyView& view, ArrayBuilder& arrays);
 

@@ -53,7 +53,7 @@ void check_shares(const TallyView& view, const EnergyBalance& energy, const std:
     check("absorbed", energy.absorbed);
     check("reflected", energy.reflected);
     check("transmitted", energy.transmitted);
-    for (std::size_t i = 0; i < media.size() && view.layout.batches > 1; ++i) {
+    for (std::size_t i = 0; i < media.size() && media[i].has_error; ++i) {
         check(concat("absorbed in medium ", i + 1), media[i].share);
     }
 }

@@ -111,6 +111,11 @@ void DeviceScene::upload_scene() {
     buffers.media = upload("media", scene->media, scene);
     buffers.voxel_optics = upload("voxel optics", scene->grid->optics, scene->grid);
     buffers.voxel_mix = upload("voxel mix", scene->grid->mix, scene->grid);
+    buffers.bin_cells = upload("bin cells", scene->grid->bin_cells, scene->grid);
+    if (const auto& cuts = scene->scene.volume->cuts) {
+        buffers.cuts = upload("cuts", cuts->cuts, cuts);
+        buffers.nodes = upload("cut nodes", cuts->nodes, cuts);
+    }
     buffers.sources = upload("sources", scene->light.sources, scene);
     buffers.detectors = upload("detectors", scene->detectors, scene);
     buffers.tables = upload("tables", scene->light.tables, scene);

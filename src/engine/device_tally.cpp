@@ -25,7 +25,7 @@ DeviceTally::DeviceTally(Device& device, const cl::Program& program, Role role, 
       work_items_(plan.most_work_items),
       group_size_(device.info().is_cpu() ? 1 : tile_cells),
       cells_(section_of(role, plan).sheets *
-             (role == Role::counters ? scene.layout.counters() : scene.layout.grid.cells)),
+             (role == Role::counters ? scene.layout.counters() : scene.layout.sheet_cells)),
       bytes_(plan.bytes_of(section_of(role, plan))),
       words_(device.buffer(concat("tally ", static_cast<int>(role)), bytes_)),
       lit_(device.buffer(concat("lit tiles ", static_cast<int>(role)), cells_ / tile_cells)),
@@ -40,7 +40,7 @@ DeviceTally::DeviceTally(Device& device, const cl::Program& program, Role role, 
         kernel->setArg(0, words_);
         kernel->setArg(1, scene.light.params);
         kernel->setArg(2, section_of(role, plan));
-        kernel->setArg(3, cl_uint{role == Role::volume});
+        kernel->setArg(3, cl_uint{role == Role::volume && !scene.scene.bins});
     }
     const cl_ulong word_count = bytes_ / (plan.long_words ? sizeof(cl_ulong) : sizeof(cl_uint));
     clear_.setArg(0, words_);

@@ -8,10 +8,10 @@ namespace {
 /// Long words are faster unless the light spreads over more of them than the cache holds; then bricks are.
 bool suits_bricks(const KernelScene& scene, const DeviceInfo& device) {
     const TallyLayout& layout = scene.layout;
-    const bool compact = layout.grid.cells * layout.volume_sheets() * sizeof(std::uint64_t) <= cache_bytes ||
+    const bool compact = layout.sheet_cells * layout.volume_sheets() * sizeof(std::uint64_t) <= cache_bytes ||
                          scene.mostly_scatters();
-    return !scene.grid->optics.empty() ||
-           (!device.is_cpu() && layout.quantities > 0 && (!compact || !device.long_atomics));
+    return !scene.grid->optics.empty() || (!device.is_cpu() && layout.quantities > 0 && !scene.scene.bins &&
+                                           (!compact || !device.long_atomics));
 }
 
 std::uint32_t deposits_to_gather(const KernelScene& scene, const DeviceInfo& device) {
@@ -44,8 +44,9 @@ bool can_hold_hotspot(const DeviceInfo& device) {
 bool gains_from_hotspot(const KernelScene& scene) {
     const bool one_spot =
         scene.beam_hits && scene.light.sources.size() == 1 && scene.light.pattern_scales.empty();
-    return one_spot && !scene.scene.is_guided() && scene.layout.quantities > 0 && scene.has_plain_sheet() &&
-           !scene.mostly_scatters() && std::ranges::max(scene.scene.volume->size) <= HOTSPOT_LONGEST_SIDE;
+    return one_spot && !scene.scene.is_guided() && !scene.scene.bins && scene.layout.quantities > 0 &&
+           scene.has_plain_sheet() && !scene.mostly_scatters() &&
+           std::ranges::max(scene.scene.volume->size) <= HOTSPOT_LONGEST_SIDE;
 }
 
 }  // namespace

@@ -98,6 +98,7 @@ void set_counters(const Scene& scene, const TallyLayout& layout, const BeamAxis&
     params.ring_counters = layout.ring_counter(0);
     params.receiver_counters = layout.receiver_counter(0, 0);
     params.receiver_stride = layout.receiver_stride();
+    params.medium_counters = layout.medium_counter(0, 0);
     params.counters = layout.counters();
     params.first_moment = layout.moments[0];
     params.second_moment = layout.moments[1];
@@ -112,6 +113,16 @@ void set_path_columns(const std::vector<std::uint32_t>& labels, KernelLight& lig
     for (kernel::uint column = 0; column < labels.size(); ++column) {
         light.tables[params.label_columns + labels[column]] = std::bit_cast<float>(column);
         light.tables[params.column_labels + column] = std::bit_cast<float>(labels[column]);
+    }
+}
+
+void set_slices(const Scene& scene, KernelLight& light) {
+    for (int axis = 0; scene.grid.is_uneven() && axis < 3; ++axis) {
+        light.params.slice_tables[axis] = light.tables.size();
+        for (std::int64_t slice = -1; slice <= scene.volume->size[axis]; ++slice) {
+            light.tables.push_back(static_cast<float>(scene.grid.position(axis, static_cast<double>(slice))));
+            light.tables.push_back(static_cast<float>(1 / scene.grid.thickness(axis, slice)));
+        }
     }
 }
 
@@ -161,17 +172,21 @@ KernelScene::KernelScene(Scene one_wavelength, std::shared_ptr<const WalkGrid> w
     const BrickGrid bricks(*scene.volume);
     light.params.brick_stride_y = static_cast<int>(bricks.stride_y);
     light.params.brick_stride_z = static_cast<int>(bricks.stride_z);
+    light.params.brick_cells = bricks.cells;
     light.params.voxel_g = grid->shared_optics.g;
     light.params.voxel_n = grid->shared_optics.n;
     place_hotspot(*scene.volume, layout.grid, beam, light.params);
     set_boundaries(scene, light.params);
+    set_slices(scene, light);
     set_times(scene, layout, light);
     set_scattering(scene, light);
     set_counters(scene, layout, beam, light.params);
     set_path_columns(grid->column_labels, light);
     if (beam.hits) {
-        constexpr double faces_per_length = 1.5;  // for isotropic light
-        const double mus = scene.grid.per_voxel(scene.optics_at(beam.voxel).mus);
+        const Vec3 per_size =
+            quotient({1, 1, 1}, scene.grid.voxel_size(scene.volume->coordinates(beam.voxel)));
+        const double faces_per_length = dot(per_size, {0.5, 0.5, 0.5});  // for isotropic light
+        const double mus = scene.grid.per_voxel(scene.optics_at(beam.voxel, beam.label).mus);
         scattering_share = mus / (mus + faces_per_length);
         beam_hits = true;
     }
@@ -200,7 +215,9 @@ SceneFeatures KernelScene::features() const {
             .code_bytes = grid->code_bytes(),
             .voxel_optics = grid->optics_per_voxel,
             .mixed_labels = !grid->mix.empty(),
-            .dense_media = (free_path < dense_free_path),
+            .cuts = scene.volume->cuts != nullptr,
+            .uneven = scene.grid.is_uneven(),
+            .dense_media = (free_path < dense_free_path * scene.grid.longest_edge()),
             .phase_table = params.phases > 0,
             .isotropic_later = params.isotropic_after > 0,
             .roulette = params.roulette_weight > 0,
@@ -208,6 +225,9 @@ SceneFeatures KernelScene::features() const {
             .timed_map = map.params.slices > 1,
             .volume = layout.quantities > 0,
             .length_sheets = layout.has_length,
+            .absorbed_sheets = layout.has_absorbed,
+            .binned = scene.bins != nullptr,
+            .medium_sums = layout.has_medium_sums,
             .detects = layout.receivers > 0,
             .built_detectors = std::ranges::any_of(detectors, built),
             .rings = layout.rings > 0,

@@ -19,8 +19,8 @@ std::uint32_t useful_copies(const TallyLayout& layout, const DeviceInfo& device)
     const std::size_t sheets =
         std::max<std::size_t>(layout.volume_sheets() / layout.gates, 1) * std::min(layout.gates, 2U);
     const std::size_t most = device.is_cpu() ? std::min(std::bit_ceil(device.compute_units), 16U) : 16;
-    return std::bit_floor(
-        std::clamp<std::size_t>(cache_bytes / (sheets * layout.grid.cells * sizeof(std::uint32_t)), 1, most));
+    return std::bit_floor(std::clamp<std::size_t>(
+        cache_bytes / (sheets * layout.sheet_cells * sizeof(std::uint32_t)), 1, most));
 }
 
 kernel::TallySection section_of(std::size_t sheet, std::size_t sheets, std::uint32_t slots) {
@@ -115,15 +115,21 @@ std::size_t MemoryPlan::plan_lists(const KernelScene& scene, const DeviceInfo& d
     // batches.
     const bool few_counters = !device.is_cpu() && layout.counters() <= 4096;
     counters = section_of(layout.counters(), 1, few_counters ? 16 * counter_batches : counter_batches);
-    return scene.grid->codes().size() + scene.grid->optics.size() * sizeof(float) +
-           scene.grid->mix.size() * sizeof(std::uint32_t) + most_work_items * suspended_bytes() +
+    const auto& cuts = scene.scene.volume->cuts;
+    return (cuts ? cuts->cuts.size() * sizeof(kernel::Cut) + cuts->nodes.size() * sizeof(kernel::CutNode)
+                 : 0) +
+           scene.grid->bin_cells.size() * sizeof(std::uint32_t) + scene.grid->codes().size() +
+           scene.grid->optics.size() * sizeof(float) + scene.grid->mix.size() * sizeof(std::uint32_t) +
+           most_work_items * suspended_bytes() +
            hit_limit * (sizeof(std::uint64_t) + (scene.scene.is_guided() ? sizeof(kernel::Line) : 0)) +
            hit_rows * row_bytes + staging_bytes;
 }
 
 void MemoryPlan::plan_tallies(const KernelScene& scene, const DeviceInfo& device, std::size_t fixed) {
     const TallyLayout& layout = scene.layout;
-    const std::size_t sheet = form.bricks ? BrickGrid(*scene.scene.volume).cells : layout.grid.cells;
+    const bool bricked = form.bricks && !scene.scene.bins;
+    const std::size_t sheet =
+        layout.sheet_cells + (bricked ? BrickGrid(*scene.scene.volume).cells - layout.grid.cells : 0);
     const std::size_t sheet_bytes = sheet * bytes_per_cell;
     const std::size_t least_volume = layout.quantities > 0 ? sheet_bytes * layout.batches : 0;
     const std::size_t least_sensitivity = layout.moment_count > 0 ? sheet_bytes : 0;
@@ -149,7 +155,7 @@ void MemoryPlan::plan_tallies(const KernelScene& scene, const DeviceInfo& device
     volume = section_of(sheet, std::min(layout.volume_sheets(), volume_room / (sheet_bytes * slots)), slots);
     const std::size_t sensitivity_room =
         std::min<std::size_t>(room - bytes_of(volume), device.largest_buffer);
-    sensitivity = section_of(layout.grid.cells,
+    sensitivity = section_of(layout.sheet_cells,
                              std::min(layout.sensitivity_sheets(), sensitivity_room / sheet_bytes), 1);
     sections = std::max(sections_for(layout.volume_sheets(), volume.sheets),
                         sections_for(layout.sensitivity_sheets(), sensitivity.sheets));

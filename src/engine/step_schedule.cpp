@@ -105,7 +105,7 @@ void StepSchedule::learn(const kernel::LaunchParams& launch, const kernel::Statu
     }
     const double walking = status.states[WALKING];
     const double waiting = status.states[AT_BOUNDARY] + status.states[EXPIRING] + status.states[KILLED] +
-                           status.states[OFF_WINDOW];
+                           status.states[OFF_WINDOW] + status.states[NEAR_SURFACE];
     if (launch.finish == 0 && walking > 1000) {
         const StepMix round{launch.scatter_steps, launch.crossing_steps};
         scattering_share_ = scattering_chance(round, status.will_scatter / walking);

@@ -35,6 +35,12 @@ void write_labels(const Volume& volume, const PaddedGrid& grid, std::size_t labe
     }
     for_each_row(volume, grid, [&, nx = nx](std::size_t from, std::size_t to) {
         std::copy_n(volume.labels.begin() + static_cast<std::ptrdiff_t>(from), nx, codes + to);
+        if (const auto& cuts = volume.cuts) {
+            // Backwards, so that a voxel is left with its first part.
+            for (std::size_t part = cuts->row_starts[from / nx + 1]; part-- > cuts->row_starts[from / nx];) {
+                codes[to + (cuts->parts[part].voxel - from)] = static_cast<Code>(labels + 6 + part);
+            }
+        }
         codes[to - 1] = face(0);
         codes[to + nx] = face(3);
     });
@@ -84,20 +90,26 @@ std::vector<std::uint8_t> clearances(const Volume& volume, const PaddedGrid& gri
     return distances;
 }
 
+std::size_t part_count(const Volume& volume) {
+    return volume.cuts ? volume.cuts->parts.size() : 0;
+}
+
 template <class Code>
 std::vector<Code> encode(const Volume& volume, std::size_t labels) {
     const PaddedGrid grid(volume);
     std::vector<Code> codes(2 * grid.cells);
     const Code* plain = codes.data() + grid.cells;
     write_labels(volume, grid, labels, codes.data() + grid.cells);
-    const std::size_t last_plain = labels + 6;
+    const std::size_t last_plain = labels + 6 + part_count(volume);
     const auto most =
         static_cast<std::uint8_t>(std::min<std::size_t>(std::numeric_limits<Code>::max() - last_plain, 254));
     const std::vector<std::uint8_t> distances = clearances(volume, grid, plain, most);
-    std::transform(distances.begin(), distances.end(), plain, codes.begin(),
-                   [=](std::uint8_t distance, Code code) {
-                       return distance == 0 ? code : static_cast<Code>(last_plain + distance);
-                   });
+    parallel_for(grid.cells, 1 << 20, [&](std::size_t begin, std::size_t end) {
+        std::transform(&distances[begin], distances.data() + end, plain + begin, &codes[begin],
+                       [=](std::uint8_t distance, Code code) {
+                           return distance == 0 ? code : static_cast<Code>(last_plain + distance);
+                       });
+    });
     return codes;
 }
 
@@ -117,13 +129,16 @@ kernel::Optics kernel_optics(double mua, double mus, double g, double n, const G
 WalkGrid::WalkGrid(const Scene& scene)
     : column_labels(recorded_labels(scene)),
       volume_(scene.volume),
+      bins_(scene.bins),
       labels_(scene.media.size()),
       grid_(scene.grid) {
     const Volume& volume = *volume_;
     constexpr std::size_t spare_codes = 16;  // six faces, and a useful range of clearances
-    if (labels_ + spare_codes <= 256) {
+    const std::size_t needed = labels_ + part_count(volume) + spare_codes;
+    // Cuts get two bytes at least, so that fewer kernels are compiled.
+    if (needed <= 256 && !volume.cuts) {
         codes_ = encode<std::uint8_t>(volume, labels_);
-    } else if (labels_ + spare_codes <= 65536) {
+    } else if (needed <= 65536) {
         codes_ = encode<std::uint16_t>(volume, labels_);
     } else {
         codes_ = encode<std::uint32_t>(volume, labels_);
@@ -131,6 +146,14 @@ WalkGrid::WalkGrid(const Scene& scene)
     const PaddedGrid grid(volume);
     if (!volume.optics.empty()) {
         pack_optics();
+    }
+    if (bins_) {
+        bin_cells.resize(grid.cells, NO_CELL);
+        for_each_row(volume, grid, [&](std::size_t from, std::size_t to) {
+            std::copy_n(&bins_->cells[from], volume.size[0], &bin_cells[to]);
+        });
+        bin_cells.insert(bin_cells.end(), bins_->cells.data() + volume.voxels(),
+                         bins_->cells.data() + bins_->cells.size());
     }
     if (!volume.mix.empty()) {
         mix.resize(grid.cells);
@@ -171,7 +194,7 @@ void WalkGrid::pack_optics() {
 }
 
 bool WalkGrid::serves(const Scene& scene) const {
-    return volume_ == scene.volume && labels_ == scene.media.size() &&
+    return volume_ == scene.volume && bins_ == scene.bins && labels_ == scene.media.size() &&
            grid_.spacing_mm == scene.grid.spacing_mm;
 }
 

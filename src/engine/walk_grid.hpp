@@ -11,7 +11,7 @@
 
 namespace mcsim {
 
-/// The volume as the kernel reads it (World in cl/math/compiler.cl).
+/// The volume as the kernel reads it (World in cl/geometry/world.cl).
 class WalkGrid {
 public:
     explicit WalkGrid(const Scene& scene);
@@ -29,11 +29,13 @@ public:
     VoxelOptics shared_optics;
     float shortest_free_path = 0;  ///< in `optics`
     std::vector<std::uint32_t> mix;
+    std::vector<std::uint32_t> bin_cells;      ///< by the cells of a sheet without bins
     std::vector<std::uint32_t> column_labels;  ///< the scene's recorded_labels
 
 private:
     void pack_optics();
     std::shared_ptr<const Volume> volume_;
+    std::shared_ptr<const Bins> bins_;
     std::size_t labels_;
     Grid grid_;
     std::variant<std::vector<std::uint8_t>, std::vector<std::uint16_t>, std::vector<std::uint32_t>> codes_;

@@ -4,10 +4,9 @@
 
 namespace mcsim::guide {
 
-bool VoxelBox::holds(const Vec3& position) const {
+bool CellGrid::holds(const Vec3& position) const {
     return std::ranges::all_of(std::array{0, 1, 2}, [&](int axis) {
-        return position[axis] >= static_cast<double>(first[axis]) &&
-               position[axis] <= static_cast<double>(end[axis]);
+        return position[axis] >= low[axis] && position[axis] <= high[axis];
     });
 }
 
@@ -20,11 +19,15 @@ VoxelBox VoxelBox::joined(const VoxelBox& other) const {
     return both;
 }
 
-CellGrid::CellGrid(const VoxelBox& filled, std::size_t most_cells) : box(filled) {
-    for (double width = 1; size == 0 || size > most_cells; width *= 1.05) {
+CellGrid::CellGrid(const VoxelBox& filled, std::size_t most_cells, Grid of_voxels)
+    : box(filled),
+      voxels(std::move(of_voxels)),
+      low(voxels.position(to_vec3(box.first))),
+      high(voxels.position(to_vec3(box.end))) {
+    for (double width = voxels.least_edge(); size == 0 || size > most_cells; width *= 1.05) {
         for (int axis = 0; axis < 3; ++axis) {
-            const auto length = static_cast<double>(box.length(axis));
-            counts[axis] = static_cast<std::size_t>(std::ceil(length / width));
+            const double length = high[axis] - low[axis];
+            counts[axis] = std::min(static_cast<std::size_t>(std::ceil(length / width)), box.length(axis));
             widths[axis] = length / static_cast<double>(counts[axis]);
         }
         size = counts[0] * counts[1] * counts[2];
@@ -34,8 +37,8 @@ CellGrid::CellGrid(const VoxelBox& filled, std::size_t most_cells) : box(filled)
 }
 
 CellGrid::Between CellGrid::between(int axis, double coordinate) const {
-    const double place = std::clamp((coordinate - static_cast<double>(box.first[axis])) / widths[axis] - 0.5,
-                                    0.0, static_cast<double>(counts[axis] - 1));
+    const double place =
+        std::clamp((coordinate - low[axis]) / widths[axis] - 0.5, 0.0, static_cast<double>(counts[axis] - 1));
     return {static_cast<std::size_t>(place), static_cast<float>(place - std::floor(place))};
 }
 

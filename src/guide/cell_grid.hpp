@@ -1,11 +1,11 @@
 #pragma once
-// The coarse grid on which the guide estimates where light goes. Lengths are in voxels.
+// The coarse grid on which the guide estimates where light goes. Lengths are in grid units.
 
 #include <array>
 #include <cstddef>
 #include <vector>
 
-#include "scene/vec3.hpp"
+#include "scene/grid.hpp"
 
 namespace mcsim::guide {
 
@@ -16,7 +16,6 @@ struct VoxelBox {
     Counts first{}, end{};
 
     std::size_t length(int axis) const { return end[axis] - first[axis]; }
-    bool holds(const Vec3& position) const;
     VoxelBox joined(const VoxelBox& other) const;
 };
 
@@ -25,8 +24,10 @@ using Field = std::vector<float>;
 
 /// Equal cells that fill a box, with one more layer around them, so that every cell has six neighbours.
 struct CellGrid {
-    /// The cells are nearly cubes, and no smaller than voxels.
-    CellGrid(const VoxelBox& filled, std::size_t most_cells);
+    /// The cells are nearly cubes, and no more than its voxels along any axis.
+    CellGrid(const VoxelBox& filled, std::size_t most_cells, Grid of_voxels = {});
+
+    bool holds(const Vec3& position) const;
 
     std::size_t index(std::size_t x, std::size_t y, std::size_t z) const {
         return (x + 1) + (y + 1) * strides[1] + (z + 1) * strides[2];
@@ -51,6 +52,8 @@ struct CellGrid {
     }
 
     VoxelBox box;
+    Grid voxels;
+    Vec3 low, high;  ///< the corners of the box
     Counts counts{}, strides{};
     Vec3 widths{};
     std::size_t size = 0;  ///< of a Field

@@ -49,12 +49,13 @@ public:
     CellSampler(const Scene& scene, const CellGrid& grid)
         : scene_(scene), volume_(*scene.volume), grid_(grid) {
         for (int axis = 0; axis < 3; ++axis) {
-            samples_[axis] = static_cast<std::size_t>(std::min(std::ceil(grid.widths[axis]), most_samples));
+            samples_[axis] = static_cast<std::size_t>(
+                std::min(std::ceil(grid.widths[axis] / scene.grid.least_edge()), most_samples));
             spacing_[axis] = grid.widths[axis] / static_cast<double>(samples_[axis]);
-            const auto first = static_cast<double>(grid.box.first[axis]);
             for (std::size_t i = 0; i < grid.counts[axis] * samples_[axis] + 2; ++i) {
-                const double place = first + (static_cast<double>(i) - 0.5) * spacing_[axis];
-                coordinates_[axis].push_back(static_cast<std::int64_t>(std::floor(place)));
+                const double place = grid.low[axis] + (static_cast<double>(i) - 0.5) * spacing_[axis];
+                coordinates_[axis].push_back(
+                    static_cast<std::int64_t>(std::floor(scene.grid.index(axis, place))));
             }
         }
     }
@@ -125,7 +126,7 @@ private:
     /// How far light flies between the walls of a clear region: three times a layer's thickness, or a cube's
     /// edge. Diffusion would let it fly a whole free path.
     double chord_at(const Voxel& voxel, double own_transport) const {
-        const double wall = std::max(4 * own_transport, 1.0 / std::ranges::max(volume_.size));
+        const double wall = std::max(4 * own_transport, 1.0 / std::ranges::max(scene_.extent()));
         double inverse = 0;
         for (int axis = 0; axis < 3; ++axis) {
             std::int64_t run = 1;
@@ -141,7 +142,7 @@ private:
                     }
                 }
             }
-            inverse += 1 / static_cast<double>(run);
+            inverse += 1 / (static_cast<double>(run) * scene_.grid.thickness(axis, voxel[axis]));
         }
         return 3 / inverse;
     }
@@ -169,7 +170,7 @@ private:
         const double n = own.n;
         const double square = scene_.boundaries.fresnel ? n * n : 1;
         double coefficient = exact_transport(own, sums);
-        if (coefficient < 1.0 / 3) {
+        if (coefficient * scene_.grid.least_edge() < 1.0 / 3) {
             sums.chord = sums.chord > 0 ? sums.chord : chord_at(voxel, coefficient);
             coefficient = std::max(coefficient, 1 / sums.chord);
         }
@@ -209,7 +210,9 @@ float table_cosine(const Scene& scene) {
 }
 
 VoxelOptics diffuse_optics(const Scene& scene, std::size_t voxel, float table_g) {
-    VoxelOptics optics = scene.optics_at(voxel);
+    const std::span parts = scene.volume->parts_of(voxel);
+    const std::uint32_t label = scene.volume->labels[voxel];
+    VoxelOptics optics = scene.optics_at(voxel, label == 0 && !parts.empty() ? parts[0].label : label);
     // After --gscatter's events the medium's own g applies again.
     constexpr std::uint64_t most_of_a_path = 1000;
     if (!scene.phase_table.empty() &&

@@ -18,7 +18,7 @@ public:
     Footprint(const CellMedia& media, const Spots& spots, bool keeps_outer = false) {
         const CellGrid& grid = media.grid;
         for (const Spot& spot : spots) {
-            if (!keeps_outer && !grid.box.holds(spot.position)) {
+            if (!keeps_outer && !grid.holds(spot.position)) {
                 continue;
             }
             const std::array near{grid.between(0, spot.position[0]), grid.between(1, spot.position[1]),

@@ -46,8 +46,10 @@ VoxelBox busy_part(const CellMedia& media, const Field& traffic) {
             return static_cast<double>(std::ranges::lower_bound(sums, share * sums.back()) - sums.begin());
         };
         // Half a cell more, since a sliver of tissue may have escaped the samples.
-        const double first = std::floor((cells_before(neglected_traffic) - 0.5) * grid.widths[axis]);
-        const double end = std::ceil((cells_before(1 - neglected_traffic) + 1.5) * grid.widths[axis]);
+        const double first =
+            std::floor(grid.voxels.index(axis, (cells_before(neglected_traffic) - 0.5) * grid.widths[axis]));
+        const double end = std::ceil(
+            grid.voxels.index(axis, (cells_before(1 - neglected_traffic) + 1.5) * grid.widths[axis]));
         const auto length = static_cast<double>(grid.box.length(axis));
         if (sums.back() > 0 && !(media.cyclic[axis] && (first <= 0 || end >= length))) {
             part.first[axis] = static_cast<std::size_t>(std::max(first, 0.0));
@@ -60,7 +62,7 @@ VoxelBox busy_part(const CellMedia& media, const Field& traffic) {
 /// Finds the part of the volume that needs a map, and gives the problem steps of time if it needs those.
 VoxelBox survey(const Scene& scene, Problem& problem) {
     const auto [nx, ny, nz] = scene.volume->size;
-    const CellMedia media(scene, CellGrid({{}, {nx, ny, nz}}, rough_cells));
+    const CellMedia media(scene, CellGrid({{}, {nx, ny, nz}}, rough_cells, scene.grid));
     std::vector<VoxelBox> parts(problem.emission.by_map.size());
     std::vector<double> flight_times(parts.size());
     const auto solve = [&] {
@@ -160,9 +162,9 @@ void fill_slice(const CellGrid& grid, const Field& steps, const kernel::MapParam
     std::array<std::vector<CellGrid::Between>, 3> places;
     for (int axis = 0; axis < 3; ++axis) {
         for (std::size_t i = 0; i < size[axis]; ++i) {
-            places[axis].push_back(
-                grid.between(axis, static_cast<double>(grid.box.first[axis]) +
-                                       (static_cast<double>(i) + 0.5) * (1U << params.shift)));
+            places[axis].push_back(grid.between(
+                axis, grid.voxels.position(axis, static_cast<double>(grid.box.first[axis]) +
+                                                     (static_cast<double>(i) + 0.5) * (1U << params.shift))));
         }
     }
     const auto mix = [](float from, float to, float share) { return from + share * (to - from); };
@@ -194,9 +196,9 @@ ImportanceMap::ImportanceMap(const Scene& scene) {
     using namespace guide;
     const double start = clock_seconds();
     Problem problem(scene);
-    const CellMedia media(scene,
-                          CellGrid(survey(scene, problem),
-                                   problem.goal.kind == Subject::Kind::volume ? volume_cells : fine_cells));
+    const CellMedia media(
+        scene, CellGrid(survey(scene, problem),
+                        problem.goal.kind == Subject::Kind::volume ? volume_cells : fine_cells, scene.grid));
     const Diffusion diffusion(media, problem.duration, problem.steps);
     params = lay_out(media.grid.box, problem);
     params.table_g = table_cosine(scene);

@@ -12,16 +12,16 @@ namespace {
 
 /// Follows a ray for `depth` transport free paths. One that leaves first gives the point where it does, since
 /// it may be seen there.
-Spot first_turn(const Scene& scene, float table_g, const kernel::Ray& ray, kernel::Entry entry,
-                double depth) {
+Spot first_turn(const Scene& scene, const kernel::World& world, float table_g, const kernel::Ray& ray,
+                kernel::Entry entry, double depth) {
     const Volume& volume = *scene.volume;
     const Vec3 direction{ray.direction.x, ray.direction.y, ray.direction.z};
     for (double absorbed = 0;;) {
         const VoxelOptics optics = diffuse_optics(scene, volume.index(entry.x, entry.y, entry.z), table_g);
         const double transport = scene.grid.per_voxel(optics.mus * (1.0 - optics.g));
-        const Vec3 start = entry_position(entry.x, entry.y, entry.z, entry.offset);
+        const Vec3 start = position_of(world, entry);
         entry.distance = 0;
-        kernel::step_to_next_voxel(&entry, ray.direction);
+        kernel::step_to_next_voxel(&entry, kernel::heading_at(&world, &entry, ray.direction));
         const bool turns = transport * entry.distance > depth;
         const double path = turns ? depth / transport : entry.distance;
         absorbed += scene.grid.per_voxel(optics.mua) * path;
@@ -62,7 +62,7 @@ private:
 };
 
 Vec3 inside_of(const SurfaceFace& face) {
-    return face.centre + face.inward * 0.25;
+    return face.centre + product(face.inward, face.voxel_size) * 0.25;
 }
 
 Spots detector_spots(const Scene& scene, const Detector& detector) {
@@ -82,22 +82,17 @@ template <class Visit>
 void for_faces_towards(const Scene& scene, int side, const Vec3& point, const Vec3& reach,
                        const Visit& visit) {
     any_surface_face(scene, point, reach, [&](const SurfaceFace& face) {
-        if (face.inward[side % 3] == (side < 3 ? 1 : -1)) {
+        if (face.inward[side % 3] * (side < 3 ? 1 : -1) > 0.5) {
             visit(face);
         }
         return false;
     });
 }
 
-Vec3 extent_of(const Volume& volume) {
-    return {static_cast<double>(volume.size[0]), static_cast<double>(volume.size[1]),
-            static_cast<double>(volume.size[2])};
-}
-
 Spots detecting_face_spots(const Scene& scene) {
     Sample sample;
     for (int side = 0; side < 6; ++side) {
-        Vec3 reach = extent_of(*scene.volume);
+        Vec3 reach = scene.extent();
         const Vec3 corner = side < 3 ? Vec3{} : reach;
         reach[side % 3] = 0;
         if (scene.boundaries.detecting[side]) {
@@ -115,7 +110,7 @@ std::vector<Spots> ring_spots(const Scene& scene) {
     const BeamAxis beam = beam_axis(scene, scene.active_sources().front());
     const double radius = scene.rings.count * scene.rings.width;
     Vec3 reach{radius, radius, radius};
-    reach[beam.axis] = extent_of(*scene.volume)[beam.axis] + std::abs(beam.entry[beam.axis]);
+    reach[beam.axis] = scene.extent()[beam.axis] + std::abs(beam.entry[beam.axis]);
     std::vector<Sample> bands(std::min(scene.rings.count, 64U));
     for_faces_towards(scene, beam.near_face(), beam.entry, reach, [&](const SurfaceFace& face) {
         Vec3 radial = face.centre - beam.entry;
@@ -129,13 +124,12 @@ std::vector<Spots> ring_spots(const Scene& scene) {
     return spots;
 }
 
-Spots region_spots(const Volume& volume, const Subject& region) {
+Spots region_spots(const Scene& scene, const Subject& region) {
+    const Volume& volume = *scene.volume;
     Sample sample;
     for (std::size_t voxel = 0; voxel < volume.voxels(); ++voxel) {
         if (region.has_voxel(volume, voxel)) {
-            const auto [x, y, z] = volume.coordinates(voxel);
-            sample.add(Vec3{static_cast<double>(x), static_cast<double>(y), static_cast<double>(z)} +
-                       Vec3{0.5, 0.5, 0.5});
+            sample.add(scene.grid.position(to_vec3(volume.coordinates(voxel)) + Vec3{0.5, 0.5, 0.5}));
         }
     }
     return sample.take();
@@ -148,7 +142,7 @@ Emission emission_of(const Scene& scene) {
     const float table_g = table_cosine(scene);
     const KernelLight light = kernel_light(scene);
     const kernel::SceneParams& params = light.params;
-    const kernel::World world{params, scene.volume.get(), light.sources.data(), light.tables.data()};
+    const kernel::World world = kernel::world_of(scene, light);
     Emission emission{std::vector<Spots>(params.sources > 1 && params.channels > 1 ? params.sources : 1),
                       INFINITY};
     for (std::size_t map = 0; map < emission.by_map.size(); ++map) {
@@ -160,7 +154,7 @@ Emission emission_of(const Scene& scene) {
             const kernel::Entry entry =
                 ray.weight > 0 ? kernel::find_entry(&world, ray.position, ray.direction) : kernel::Entry{};
             if (entry.label != 0) {
-                spots.push_back(first_turn(scene, table_g, ray, entry,
+                spots.push_back(first_turn(scene, world, table_g, ray, entry,
                                            kernel::exponential2(kernel::random_bits(&random)) * LN2));
                 emission.time = std::min<double>(emission.time, entry.distance * params.void_clock);
             }
@@ -182,7 +176,7 @@ Targets targets_of(const Scene& scene, const Subject& goal) {
                                     : detecting_face_spots(scene));
     }
     if (goal.kind == label || goal.kind == box) {
-        targets.named.push_back(region_spots(*scene.volume, goal));
+        targets.named.push_back(region_spots(scene, goal));
     }
     if (scene.rings.count > 0 && goal.numbers.empty()) {
         targets.rings = ring_spots(scene);

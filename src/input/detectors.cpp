@@ -31,10 +31,10 @@ void read_size(const Node& size, const OptodeUnits& units, Detector& detector) {
     detector.edge_v = cross(axis, across) * units.length(height);
 }
 
-void read_rectangle(const Node& node, const OptodeUnits& units, Detector& detector) {
+void read_rectangle(const Node& node, const OptodeUnits& units, const Grid& grid, Detector& detector) {
     detector.shape = Detector::Shape::rectangle;
     // By default deep enough for the steps of a surface of voxels.
-    detector.radius = node["R"] ? units.length(node["R"].number(1)) : 1;
+    detector.radius = node["R"] ? units.length(node["R"].number(1)) : grid.longest_edge();
     if (node["Size"] && node["Edges"]) {
         node.error("has both Size and Edges; keep one");
     } else if (node["Edges"].has_length(2, 2)) {
@@ -67,7 +67,7 @@ Detector read_detector(const Node& node, const OptodeUnits& units, const Scene& 
     detector.numerical_aperture = node["NA"].number();
     detector.name = node["Name"].text();
     if (node["Size"] || node["Edges"]) {
-        read_rectangle(node, units, detector);
+        read_rectangle(node, units, scene.grid, detector);
     } else {
         detector.radius = units.length(node.required("R", "1").number());
     }
@@ -96,7 +96,8 @@ std::optional<SurfacePoint> snapped(const Node& snap, const Vec3& position, cons
     if (!surface) {
         snap.error("the tissue has no surface through which light could leave");
     } else if (const double voxels = norm(surface->position - position);
-               voxels > long_snap_voxels && scene.grid.mm(voxels) > long_snap_mm) {
+               voxels > long_snap_voxels * scene.grid.longest_edge() &&
+               scene.grid.mm(voxels) > long_snap_mm) {
         snap.warn(concat("moves the optode by ", fixed(scene.grid.mm(voxels), 1),
                          " mm to reach the surface; check Pos and its Unit"));
     }
@@ -114,7 +115,7 @@ void read_detectors(const Node& optode, const OptodeUnits& units, Scene& scene) 
             scene.detectors.back() = {.radius = largest_length};  // valid, so that nothing is reported twice
         }
     }
-    scene.rings = read_rings(optode["Rings"], units);
+    scene.rings = read_rings(optode["Rings"], units.within(optode["Rings"]));
 }
 
 }  // namespace mcsim

@@ -10,8 +10,8 @@ namespace mcsim {
 double read_origin(const Node& root);
 
 /// The media, the volume, its voxel size and its frame. `extra_shapes` are lists to paint over it. The scene
-/// is left without a volume if a problem stood in the way.
-void read_domain(const Node& root, const std::vector<Node>& extra_shapes, double origin,
+/// is left without a volume if a problem stood in the way. True if MCX would paint the same from those lists.
+bool read_domain(const Node& root, const std::vector<Node>& extra_shapes, double origin,
                  const Surroundings& surroundings, Scene& scene);
 
 }  // namespace mcsim

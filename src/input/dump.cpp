@@ -4,6 +4,8 @@
 
 #include "base/jdata_array.hpp"
 #include "input/options/plain.hpp"
+#include "input/optode_units.hpp"
+#include "input/tally_region.hpp"
 #include "input/volume/dump.hpp"
 #include "tally/seed_table.hpp"
 
@@ -54,6 +56,9 @@ Json session_json(const Scene& scene, int debug_flags) {
     put_unless(session, "BCFlags", face_letters(scene.boundaries), std::string("______"));
     put_unless(session, "ZipType", codec_names[static_cast<int>(output.codec)], codec_names[0]);
     put_unless(session, "Guide", scene.guide, std::string());
+    if (scene.bins) {
+        session["Tally"] = tally_region_json(scene.bins->binning);
+    }
     if (scene.replay) {
         const Array seeds = seed_table(scene, *scene.replay);
         session["Replay"] =
@@ -93,6 +98,13 @@ Json domain_json(const Scene& scene) {
     }
     if (scene.grid.frame) {
         domain["Frame"] = *scene.grid.frame;
+    }
+    for (int axis = 0; scene.grid.is_uneven() && axis < 3; ++axis) {
+        const std::vector<double>& list = (*scene.grid.slices)[axis].thicknesses;
+        domain["Step"].push_back(list.size() > 1 ? Json(list) : Json(list[0]));
+    }
+    if (const auto& recipe = scene.volume->recipe; recipe && !recipe->labels.empty()) {
+        put_unless(domain, "Paint", Json::parse(recipe->shapes), Json::array());
     }
     return domain;
 }
@@ -177,6 +189,9 @@ Json optode_json(const Scene& scene) {
         optode["Rings"] = {{"Count", scene.rings.count},
                            {"Width", scene.rings.width},
                            {"NA", scene.rings.numerical_aperture}};
+    }
+    if (scene.grid.is_uneven()) {
+        optode["Unit"] = unit_names[static_cast<int>(Unit::grid_mm)];
     }
     return optode;
 }

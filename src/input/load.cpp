@@ -8,6 +8,7 @@
 #include "input/mcx/replay.hpp"
 #include "input/options/plain.hpp"
 #include "input/optodes.hpp"
+#include "input/tally_region.hpp"
 #include "scene/limits.hpp"
 #include "scene/validate/validate.hpp"
 
@@ -104,10 +105,11 @@ LoadedScene interpret(const InputRequest& request, const Document& document, Pro
     fold_repeats(request.repeat, scene, problems);
     read_time_window(root["Forward"], scene.time);
     const double origin = read_origin(root);
-    read_domain(root, extra_shapes, origin, document.surroundings, scene);
+    const bool is_mcx_list = read_domain(root, extra_shapes, origin, document.surroundings, scene);
     const OptodeUnits units = OptodeUnits(scene, origin).within(optode);
     scene.light = read_light(optode["Source"], units, scene, document.surroundings);
     read_detectors(optode, units, scene);
+    read_tally_region(session["Tally"], scene);
     read_guide(session["Guide"], scene);
     if (scene.is_guided() && replays) {
         session["Guide"].error(
@@ -120,7 +122,7 @@ LoadedScene interpret(const InputRequest& request, const Document& document, Pro
     }
     problems.throw_errors();
     warn_of_idle_settings(root, request, scene);
-    loaded.shape_list = joined_shapes(root["Shapes"], document.extra_shapes, origin);
+    loaded.shape_list = is_mcx_list ? joined_shapes(root["Shapes"], document.extra_shapes, origin) : Json();
     return loaded;
 }
 

@@ -79,6 +79,7 @@ constexpr std::array session_keys{
     Option{"Guide", either(text, toggle), "Steer photons to detectors, detectors:1,3, curves, rings, volume, label:2 "
            "or box:X0,Y0,Z0,X1,Y1,Z1; or off", may_be_blank}
         .by_default(R"("off")").with_flag(physics, "--guide", "[GOAL]").in_cfg("guide"),
+    Option{"Tally", object("Tally"), "Tally less than every voxel", may_be_blank},
     Option{"RootPath", text, "The folder of the outputs", may_be_blank}.bound_to<&Scene::output, &Output::folder>(),
     Option{"DoSaveError", toggle, "Standard errors of the volume"}
         .bound_to<&Scene::recording, &Recording::errors>().in_cfg("issaveerror", CfgUse::value, "0"),
@@ -99,6 +100,15 @@ constexpr std::array session_keys{
         .bound_to<&Scene::recording, &Recording::sensitivity_detector>()
         .with_flag(detection, "-Y,--replaydet", "N").in_cfg("replaydet"),
     Option{"Replay", jdata, "The seeds of photons to run again"},
+};
+
+constexpr std::array tally_keys{
+    Option{"Box", six_numbers, "Two corners, X0 Y0 Z0 X1 Y1 Z1; voxels count from 0", may_be_blank}.in_cfg("tallybox"),
+    Option{"Bin", either(whole(1), three_counts), "Voxels in a bin, along every axis or each", may_be_blank}
+        .in_cfg("tallybin"),
+    Option{"RingWidth", positive, "Bins are rings of this width about the beam, mm", may_be_blank}
+        .in_cfg("tallyringwidth"),
+    Option{"Unit", choice(unit_names), "Of Box", may_be_blank}.by_default(R"("voxel")").in_cfg("tallyunit"),
 };
 
 constexpr std::array forward_keys{
@@ -123,8 +133,11 @@ constexpr std::array domain_keys{
     Option{"Frame", list_of(four_numbers, 3, 4), "Affine from voxel indices to their centres in mm", may_be_blank},
     Option{"VolumeFile", text, "Raw, .json, NIfTI, .h5, .mat or .npy file", may_be_blank},
     Option{"Dataset", text, "The dataset or variable in an .h5 or .mat VolumeFile", may_be_blank},
-    Option{"Step", three_numbers, "Three equal edges, mm", may_be_blank | unset_at_zero}
-        .by_default("[1, 1, 1]").in_cfg("steps"),
+    Option{"Step", list_of(number_or_numbers, 3, 3), "A voxel's edges, mm; any may be a list, for each slice",
+           may_be_blank | unset_at_zero}.by_default("[1, 1, 1]").in_cfg("steps"),
+    Option{"Surfaces", choice(surface_names), "Media meet at the faces of voxels, or at smooth, true surfaces", may_be_blank}
+        .bound_to<&Scene::surfaces>().with_flag(physics, "--surfaces", "voxels|smooth").in_cfg("surfaces"),
+    Option{"Paint", list_of(shape), "Shapes to paint over the volume, as -P does", may_be_blank},
     Option{"MieScatter", list_of(anything, 0, 0), "Not supported", may_be_blank},
     Option{"CacheBoxP0", anything, "Ignored", never_read},
     Option{"CacheBoxP1", anything, "Ignored", never_read},
@@ -160,7 +173,7 @@ constexpr std::array optode_keys{
     Option{"Detector", either(object("Detector"), detectors), "Numbered from 1", may_be_blank}
         .in_cfg("detpos", CfgUse::rows),
     Option{"Rings", object("Rings"), "Reflectance against distance from the source's axis", may_be_blank},
-    unit_key,
+    unit_key.in_cfg("optodeunit"),
 };
 
 constexpr std::array source_keys{
@@ -215,6 +228,7 @@ constexpr std::array detector_keys{
 constexpr std::array ring_keys{
     Option{"Count", whole(1, limits::rings), "Rings about the source's axis", required},
     Option{"Width", positive, "Width of each", required},
+    unit_key,
     aperture_key,
 };
 
@@ -240,26 +254,33 @@ constexpr std::array shape_keys{
     Option{"YLayers", layers, "First and last index, from 1, and the label"},
     Option{"ZLayers", layers, "First and last index, from 1, and the label"},
     Option{"XSlabs", object("Slabs")}, Option{"YSlabs", object("Slabs")}, Option{"ZSlabs", object("Slabs")},
-    Option{"UpperSpace", object("UpperSpace")},
+    Option{"UpperSpace", object("UpperSpace")}, Option{"Mesh", object("Mesh")},
+    Option{"Unit", choice(unit_names), "Of this entry and the later ones, but for Grid, Subgrid and Mesh"},
 };
 constexpr Option tag_key{"Tag", whole(0), "Label to paint"};
 constexpr Option radius_key{"R", not_negative, "Radius", required};
 constexpr std::array grid_keys{tag_key, Option{"Size", three_numbers, "Voxels along x, y, z", required}};
-constexpr std::array sphere_keys{tag_key, Option{"O", three_numbers, "Centre", required}, radius_key};
-constexpr std::array box_keys{tag_key, Option{"O", three_numbers, "Lowest corner", required},
+constexpr std::array mesh_keys{
+    tag_key, Option{"File", text, "A closed surface, as an STL file"},
+    Option{"Data", jdata, "Its triangles in place of File: [triangle, corner, xyz]"},
+    Option{"Scale", positive, "Multiplies its coordinates"}.by_default("1"),
+    Option{"Shift", three_numbers, "Is then added to them"}, unit_key.by_default(R"("mm")")};
+constexpr std::array sphere_keys{tag_key, unit_key, Option{"O", three_numbers, "Centre", required}, radius_key};
+constexpr std::array box_keys{tag_key, unit_key, Option{"O", three_numbers, "Lowest corner", required},
                               Option{"Size", three_numbers, "Edges", required}};
 constexpr std::array subgrid_keys{tag_key, Option{"O", three_numbers, "First voxel, from 1", required},
                                   Option{"Size", three_numbers, "One less than its voxels", required}};
-constexpr std::array cylinder_keys{tag_key, Option{"C0", three_numbers, "One end", required},
+constexpr std::array cylinder_keys{tag_key, unit_key, Option{"C0", three_numbers, "One end", required},
                                    Option{"C1", three_numbers, "The other end", required}, radius_key};
 constexpr std::array slab_keys{
-    tag_key, Option{"Bound", either(two_numbers, bound_rows), "First and last index, from 1", required}};
-constexpr std::array upper_space_keys{tag_key, Option{"Coef", four_numbers, "A x + B y + C z > D", required},
+    tag_key, unit_key, Option{"Bound", either(two_numbers, bound_rows), "First and last index, from 1", required}};
+constexpr std::array upper_space_keys{tag_key, unit_key, Option{"Coef", four_numbers, "A x + B y + C z > D", required},
                                       Option{"Equ", text, "A remark"}};
 
 constexpr std::array sections{
     Section{"", root_keys, ""},
     Section{"Session", session_keys, "Session"},
+    Section{"Tally", tally_keys, "Session.Tally"},
     Section{"Forward", forward_keys, "Forward"},
     Section{"Domain", domain_keys, "Domain"},
     Section{.name = "Media", .options = medium_keys,
@@ -272,7 +293,7 @@ constexpr std::array sections{
     Section{.name = "Shapes", .options = shape_keys, .schema_keywords = R"("additionalProperties": false)"},
     Section{"Grid", grid_keys}, Section{"Sphere", sphere_keys}, Section{"Box", box_keys},
     Section{"Subgrid", subgrid_keys}, Section{"Cylinder", cylinder_keys}, Section{"Slabs", slab_keys},
-    Section{"UpperSpace", upper_space_keys},
+    Section{"UpperSpace", upper_space_keys}, Section{"Mesh", mesh_keys},
 };
 // clang-format on
 

@@ -1,22 +1,31 @@
 #pragma once
 
+#include <optional>
+
 #include "input/json/node.hpp"
 #include "scene/scene.hpp"
 
 namespace mcsim {
 
-inline constexpr std::array<std::string_view, 2> unit_names{"voxel", "mm"};
+/// Voxels; mm in the volume's frame; and mm along the grid's own axes from its corner.
+enum class Unit { voxel, mm, grid_mm };
+inline constexpr std::array<std::string_view, 3> unit_names{"voxel", "mm", "grid-mm"};
 
-/// Turns the numbers of a source or detector into grid coordinates.
+/// Turns the numbers of a source, a detector or a shape into grid units.
 class OptodeUnits {
 public:
-    /// The input's own voxel coordinates, in which the volume's corner has each coordinate `origin`.
-    OptodeUnits(const Scene& scene, double origin) : scene_(&scene), origin_(origin) {}
+    /// In voxels, the volume's corner has each coordinate `origin`.
+    OptodeUnits(const Scene& scene, double origin, Unit unit = Unit::voxel)
+        : scene_(&scene), origin_(origin), unit_(unit) {}
 
-    /// These units, unless `object` has a Unit of its own: "voxel", or "mm" in the volume's frame.
+    /// These units, unless `object` has a Unit of its own. Its lengths in voxels are reported there if those
+    /// are not cubes.
     OptodeUnits within(const Node& object) const;
 
-    double length(double value) const { return in_mm_ ? scene_->grid.from_mm(value) : value; }
+    Unit unit_in_force() const { return unit_; }
+    bool in_voxels() const { return unit_ == Unit::voxel; }
+
+    double length(double value) const;
     Vec3 vector(const Vec3& value) const;
     Vec3 position(const Vec3& value) const;
     /// Of unit length, or zero.
@@ -25,9 +34,12 @@ public:
     bool mirrors() const;
 
 private:
+    bool is_in_frame() const { return unit_ == Unit::mm && scene_->grid.frame; }
+
     const Scene* scene_;
     double origin_;
-    bool in_mm_ = false;
+    Unit unit_;
+    mutable std::optional<Node> object_;  ///< until it has been reported
 };
 
 }  // namespace mcsim

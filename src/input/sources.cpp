@@ -91,7 +91,7 @@ void snap_source(const Node& snap, SourceType type, const Scene& scene, Source& 
             snap.error("needs a source that is centred on Pos, such as pencil, cone, gaussian or disk");
         }
         // Just outside, so that DoSpecular acts on every face alike.
-        constexpr double gap = 1e-3;
+        const double gap = 1e-3 * scene.grid.longest_edge();
         source.position = surface->position - surface->inward * gap;
         source.direction = surface->inward;
     }
@@ -130,7 +130,9 @@ Light read_light(const Node& source, const OptodeUnits& units, const Scene& scen
     const bool type_known = source.problems().error_count() == errors;
     light.angle_table = source["AngleInverseCDF"].numbers();
     light.sources = read_sources(source, light, units.within(source), scene);
-    if (type_known) {
+    if (light.type == SourceType::pattern3d && scene.grid.is_uneven()) {
+        source["Type"].error("pattern3d has a cell for each cubic voxel, and these voxels are not cubes");
+    } else if (type_known) {
         narrow_to_pencil(source, light);
         read_pattern(source, surroundings, light);
     }

@@ -1,1 +1,1 @@
-mcsim_layer(kernel mcsim_scene)
+mcsim_layer(kernel mcsim_geometry)

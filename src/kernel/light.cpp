@@ -76,7 +76,8 @@ double aperture_sine(const Scene& scene, const Source& source) {
     }
     const BeamAxis beam = beam_axis(scene, source);
     const bool refracted_later = beam.starts_outside && scene.boundaries.specular;
-    const double n = beam.hits && !refracted_later ? scene.optics_at(beam.voxel).n : scene.media[0].n;
+    const double n =
+        beam.hits && !refracted_later ? scene.optics_at(beam.voxel, beam.label).n : scene.media[0].n;
     return std::min(source.numerical_aperture / n, 1.0);
 }
 
@@ -218,10 +219,16 @@ kernel::SceneParams grid_params(const Scene& scene) {
     params.stride_z = static_cast<int>(grid.stride_z);
     params.per_stride_y = UINT64_MAX / grid.stride_y + 1;
     params.per_stride_z = UINT64_MAX / grid.stride_z + 1;
-    params.cells_per_sheet = grid.cells;
+    params.grid_cells = grid.cells;
+    params.cells_per_sheet = cells_per_sheet(scene);
     params.flat_axis = scene.volume->flat_axis();
     params.labels = scene.media.size();
     params.first_interior = params.labels + 7;
+    if (const auto& cuts = scene.volume->cuts) {
+        params.first_interior += cuts->parts.size();
+        params.widest_gap = cuts->widest_gap;
+        params.split_entry = scene.volume->is_split() ? 1 : 0;
+    }
     params.void_clock = scene.timed_void ? static_cast<float>(scene.media[0].n) : 0;
     params.longest_void_path = scene.max_void_path > 0 ? static_cast<float>(scene.max_void_path) : INFINITY;
     return params;
@@ -251,11 +258,12 @@ KernelLight kernel_light(const Scene& scene) {
 }
 
 BeamAxis beam_axis(const Scene& scene, const Source& source) {
-    const kernel::World world{grid_params(scene), scene.volume.get(), nullptr, nullptr};
+    const KernelLight unlit{.params = grid_params(scene)};
+    const kernel::World world = kernel::world_of(scene, unlit);
     const Vec3& direction = source.direction;
     BeamAxis beam{.entry = centre_of(scene.light.type, source)};
     if (world.scene.flat_axis >= 0) {
-        beam.entry[world.scene.flat_axis] = 0.5;
+        beam.entry[world.scene.flat_axis] = scene.grid.position(world.scene.flat_axis, 0.5);
     }
     const auto size = [](double value) { return std::abs(value); };
     beam.axis = static_cast<int>(std::ranges::max_element(direction, {}, size) - direction.begin());
@@ -264,7 +272,8 @@ BeamAxis beam_axis(const Scene& scene, const Source& source) {
     if (entry.label != 0) {
         beam.hits = true;
         beam.starts_outside = entry.axis >= 0;
-        beam.entry = entry_position(entry.x, entry.y, entry.z, entry.offset);
+        beam.entry = position_of(world, entry);
+        beam.label = entry.label;
         beam.voxel = scene.volume->index(entry.x, entry.y, entry.z);
     }
     return beam;

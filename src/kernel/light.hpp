@@ -25,6 +25,7 @@ struct BeamAxis {
     bool starts_outside = false;
     Vec3 entry{};  ///< in grid coordinates; the source's centre if the ray misses
     std::size_t voxel = 0;
+    std::uint32_t label = 0;
     int axis = 2;         ///< of the grid, nearest to the beam
     bool forward = true;  ///< along that axis
 
@@ -39,6 +40,7 @@ inline kernel::Vector to_kernel(const Vec3& v) {
     return {static_cast<float>(v[0]), static_cast<float>(v[1]), static_cast<float>(v[2])};
 }
 
+/// In fractional indices.
 inline Vec3 entry_position(int x, int y, int z, const kernel::Vector& offset) {
     return {x + 0.5 + offset.x, y + 0.5 + offset.y, z + 0.5 + offset.z};
 }

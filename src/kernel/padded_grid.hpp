@@ -3,7 +3,7 @@
 #include <cstddef>
 
 #include "kernel/types.hpp"
-#include "scene/volume.hpp"
+#include "scene/scene.hpp"
 
 namespace mcsim {
 
@@ -27,5 +27,12 @@ struct PaddedGrid {
 
     std::size_t stride_y, stride_z, cells;
 };
+
+/// Of a tally: the padded grid and then the parts of cut voxels, or else the cells of the bins.
+inline std::size_t cells_per_sheet(const Scene& scene) {
+    const Volume& volume = *scene.volume;
+    return whole_tiles(scene.bins ? scene.bins->cell_labels.size()
+                                  : PaddedGrid(volume).cells + (volume.cuts ? volume.cuts->parts.size() : 0));
+}
 
 }  // namespace mcsim

@@ -10,9 +10,9 @@ namespace {
 
 bool leaves_at_once(const kernel::World& world, kernel::Entry entry, const kernel::Vector& direction) {
     const float flown = entry.distance;
-    kernel::step_to_next_voxel(&entry, direction);
+    kernel::step_to_next_voxel(&entry, kernel::heading_at(&world, &entry, direction));
     const kernel::uint ahead = kernel::label_at(&world, entry.x, entry.y, entry.z);
-    return entry.distance == flown && (ahead == 0 || ahead >= world.scene.labels);
+    return entry.distance == flown && (ahead == 0 || ahead == world.scene.labels);
 }
 
 SourceSurvey survey_source(const Scene& scene, const kernel::World& world, kernel::uint source) {
@@ -34,10 +34,9 @@ SourceSurvey survey_source(const Scene& scene, const kernel::World& world, kerne
         if (entry.label != 0) {
             survey.label = hits++ == 0 ? entry.label : survey.label;
             arrived += ray.weight;
-            survey.entry =
-                survey.entry + entry_position(entry.x, entry.y, entry.z, entry.offset) * ray.weight;
+            survey.entry = survey.entry + position_of(world, entry) * ray.weight;
             survey.outward_share += leaves_at_once(world, entry, ray.direction) ? ray.weight : 0;
-            const float n = scene.optics_at(scene.volume->index(entry.x, entry.y, entry.z)).n;
+            const float n = scene.optics_at(scene.volume->index(entry.x, entry.y, entry.z), entry.label).n;
             survey.buried_share +=
                 entry.axis < 0 && n != static_cast<float>(scene.media[0].n) ? ray.weight : 0;
             survey.flies = survey.flies || entry.distance > 0;
@@ -57,7 +56,7 @@ SourceSurvey survey_source(const Scene& scene, const kernel::World& world, kerne
 
 std::vector<SourceSurvey> survey_sources(const Scene& scene) {
     const KernelLight light = kernel_light(scene);
-    const kernel::World world{light.params, scene.volume.get(), light.sources.data(), light.tables.data()};
+    const kernel::World world = kernel::world_of(scene, light);
     std::vector<SourceSurvey> surveys;
     for (kernel::uint source = 0; source < light.sources.size(); ++source) {
         surveys.push_back(survey_source(scene, world, source));
@@ -76,7 +75,7 @@ std::vector<double> drawn_shares(const Scene& scene, const KernelLight& light) {
         return shares;
     }
     // All sources draw from one stream, so the shares are exact unless their weights vary in different ways.
-    const kernel::World world{params, scene.volume.get(), light.sources.data(), light.tables.data()};
+    const kernel::World world = kernel::world_of(scene, light);
     double total = 0;
     for (kernel::uint source = 0; source < params.sources; ++source) {
         kernel::Random random = kernel::random_stream(kernel::mix_bits(1), 0);

@@ -4,6 +4,8 @@
 #include <array>
 #include <cstdint>
 
+#include "scene/cuts.hpp"
+
 namespace mcsim::kernel {
 
 using uint = std::uint32_t;

@@ -19,7 +19,9 @@ namespace {
 Zeroed<float> take_reflectance(const Volume& volume, McxResult& view) {
     Zeroed<float> reflectance(view.volume.size());
     for (std::size_t i = 0; i < reflectance.size(); ++i) {
-        if (view.volume[i] != 0 && volume.labels[i / view.patterns % volume.voxels()] == 0) {
+        const std::size_t voxel = i / view.patterns % volume.voxels();
+        if (view.volume[i] != 0 && volume.labels[voxel] == 0 &&
+            !std::ranges::any_of(volume.parts_of(voxel), &Part::label)) {
             reflectance[i] = -std::exchange(view.volume[i], 0.0F);
         }
     }
@@ -27,13 +29,16 @@ Zeroed<float> take_reflectance(const Volume& volume, McxResult& view) {
 }
 
 /// As in pmcx, a photon's number counts from 1 and is stored as the bits of a uint32.
-Array trajectory_table(const std::vector<TrajectoryPoint>& points) {
+Array trajectory_table(const Grid& grid, const std::vector<TrajectoryPoint>& points) {
     constexpr std::size_t columns = 6;
     Zeroed<float> table;
     table.reserve(points.size() * columns);
     for (const auto& [photon, position, weight, source] : points) {
-        table.insert(table.end(), {std::bit_cast<float>(photon + 1), position[0], position[1], position[2],
-                                   weight, static_cast<float>(source)});
+        const auto index = [&, at = position](int axis) {
+            return static_cast<float>(grid.index(axis, at[axis]));
+        };
+        table.insert(table.end(), {std::bit_cast<float>(photon + 1), index(0), index(1), index(2), weight,
+                                   static_cast<float>(source)});
     }
     return {std::move(table), {points.size(), columns}};
 }
@@ -133,7 +138,7 @@ McxOutput Job::mcx_output() const {
                      .columns = scene.output.columns,
                      .media = scene.volume->labelled ? scene.media.size() - 1 : 0};
     if (!view.volume.empty()) {
-        const auto [nx, ny, nz] = scene.volume->size;
+        const auto [nx, ny, nz] = scene.tally_size();
         const std::vector<std::size_t> shape{view.parts, view.sources, view.detectors, scene.time.gates, nz,
                                              ny,         nx,           view.patterns};
         if (scene.output.reflectance) {
@@ -148,7 +153,7 @@ McxOutput Job::mcx_output() const {
         }
     }
     if (scene.recording.trajectories) {
-        output.arrays["traj"] = trajectory_table(run_.trajectories);
+        output.arrays["traj"] = trajectory_table(scene.grid, run_.trajectories);
     }
     return output;
 }

@@ -10,6 +10,13 @@ inline constexpr std::uint32_t voxels_per_axis = 65'536;
 /// With the layer that surrounds the grid: a photon's voxel is a signed 32-bit index.
 inline constexpr std::uint64_t padded_voxels = (std::uint64_t{1} << 31) - 1;
 inline constexpr std::uint32_t media = 1 << 24;
+inline constexpr std::uint64_t triangles = 20'000'000;  ///< of one mesh
+/// Of spheres, planes and triangles that pass through one voxel.
+inline constexpr std::uint32_t surfaces_per_voxel = 1000;
+inline constexpr std::uint32_t labels_per_voxel = 128;
+inline constexpr std::uint32_t cuts = 1 << 29;  ///< parts of cut voxels, and their surfaces
+/// The longest edge of any voxel over the shortest.
+inline constexpr double edge_ratio = 1e4;
 inline constexpr std::uint32_t gates = 1 << 20;
 inline constexpr std::uint32_t sources = 65'535;
 inline constexpr std::uint32_t detectors = 65'535;
@@ -20,6 +27,8 @@ inline constexpr std::uint32_t rings = 65'536;
 inline constexpr std::uint32_t curve_bins = 65'536;
 /// Volumes of more values (voxels x gates x sources or patterns x wavelengths) get no standard errors.
 inline constexpr std::uint64_t values_with_errors = 1 << 24;
+/// Past so many media times sources or patterns, absorption by medium needs the whole volume.
+inline constexpr std::uint64_t medium_sums = 1 << 18;
 /// mus x voxel size. Beyond it a free path nears the precision of a position.
 inline constexpr double scatterings_per_voxel = 1e5;
 /// mua x voxel size. Beyond it deposits near the floor of the tally.

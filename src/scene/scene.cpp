@@ -85,14 +85,18 @@ double Scene::longest_flight() const {
     for (std::size_t voxel = 0; voxel < volume->optics.size(); ++voxel) {
         least_n = volume->labels[voxel] != 0 ? std::min<double>(least_n, volume->optics[voxel].n) : least_n;
     }
-    return grid.seconds(limits::flight_voxels * least_n);
+    return grid.seconds(limits::flight_voxels * least_n * grid.least_edge());
 }
 
 VoxelOptics Scene::optics_at(std::size_t voxel) const {
+    return optics_at(voxel, volume->labels[voxel]);
+}
+
+VoxelOptics Scene::optics_at(std::size_t voxel, std::uint32_t label) const {
     if (!volume->optics.empty()) {
         return volume->optics[voxel];
     }
-    const Medium& first = media[volume->labels[voxel]];
+    const Medium& first = media[label];
     const Medium& second = volume->mix.empty() ? first : media[volume->mix[voxel].other];
     const double share = volume->mix.empty() ? 0 : volume->mix[voxel].share / 32767.0;
     const auto mean = [&](double Medium::*property) {
@@ -103,11 +107,9 @@ VoxelOptics Scene::optics_at(std::size_t voxel) const {
 
 std::vector<std::uint32_t> recorded_labels(const Scene& scene) {
     constexpr std::size_t short_table = 32;
-    std::vector<char> recorded(scene.media.size(), scene.media.size() <= short_table ? 1 : 0);
-    if (scene.media.size() > short_table) {
-        std::ranges::for_each(scene.volume->labels, [&](std::uint32_t label) { recorded[label] = 1; });
-        std::ranges::for_each(scene.volume->mix, [&](LabelMix mix) { recorded[mix.other] = 1; });
-    }
+    const std::vector<char> recorded = scene.media.size() <= short_table
+                                           ? std::vector<char>(scene.media.size(), 1)
+                                           : scene.volume->labels_in_use(scene.media.size());
     std::vector<std::uint32_t> labels;
     for (std::uint32_t label = 1; label < recorded.size(); ++label) {
         if (recorded[label] != 0) {
@@ -140,6 +142,12 @@ std::uint64_t physics_fingerprint(const Scene& scene) {
     }
     if (scene.is_guided()) {
         digest.add_bytes(scene.guide);
+    }
+    if (volume.cuts) {
+        digest.add(volume.cuts->cuts, volume.cuts->nodes, volume.is_split());
+    }
+    for (int axis = 0; scene.grid.is_uneven() && axis < 3; ++axis) {
+        add_list(digest, (*scene.grid.slices)[axis].thicknesses);
     }
     return digest.value();
 }

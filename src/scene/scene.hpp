@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "scene/bins.hpp"
 #include "scene/grid.hpp"
 #include "scene/optodes.hpp"
 #include "scene/settings.hpp"
@@ -73,6 +74,10 @@ struct Replay {
     std::vector<std::uint64_t> numbers;  ///< rising
 };
 
+/// Where one medium ends and the next begins: at the faces of voxels, as in MCX, or at their true surfaces.
+enum class Surfaces { voxels, smooth };
+inline constexpr std::array<std::string_view, 2> surface_names{"voxels", "smooth"};
+
 /// One simulation, fully resolved. Copies are cheap: they share the volume.
 struct Scene {
     std::shared_ptr<const Volume> volume;
@@ -101,6 +106,9 @@ struct Scene {
     Recording recording;
     Output output;
 
+    Surfaces surfaces = Surfaces::voxels;
+    std::shared_ptr<const Bins> bins;  ///< null if the volume tally has every voxel
+
     std::size_t wavelengths() const { return spectrum.empty() ? 1 : spectrum.size(); }
     /// This scene with the media of wavelength `index`, and no spectrum.
     Scene at_wavelength(std::size_t index) const;
@@ -109,8 +117,13 @@ struct Scene {
     std::vector<Source> active_sources() const;
     /// Results kept apart: one for each source or shared pattern, or else 1.
     std::uint32_t channels() const;
+    /// Of one gate of /fluence along its three axes: the voxels, or else the bins.
+    std::array<std::uint32_t, 3> tally_size() const { return bins ? bins->size : volume->size; }
+    std::size_t tally_bins() const { return bins ? bins->volumes.size() : volume->voxels(); }
+    /// The volume's far corner, in grid units.
+    Vec3 extent() const { return grid.position(to_vec3(volume->size)); }
     /// The size of /fluence.
-    std::size_t volume_values() const { return volume->voxels() * time.gates * channels() * wavelengths(); }
+    std::size_t volume_values() const { return tally_bins() * time.gates * channels() * wavelengths(); }
     bool has_volume_errors() const;
     /// Of the detectors' time curves.
     std::uint32_t curve_bins() const;
@@ -125,6 +138,8 @@ struct Scene {
     double longest_flight() const;
     /// The properties of the voxel at this index; for mixed labels, their mean.
     VoxelOptics optics_at(std::size_t voxel) const;
+    /// The same for the part of it that has this label.
+    VoxelOptics optics_at(std::size_t voxel, std::uint32_t label) const;
 };
 
 /// The labels, rising from 1, in which detected photons' visits are kept. A short table of media has them

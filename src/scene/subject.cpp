@@ -58,21 +58,26 @@ void Subject::require_in(const Scene& scene) const {
                         concat("detectors are numbered from 1 to ", scene.detectors.size()));
     }
     require_subject(kind != Kind::rings || scene.rings.count > 0, "the scene has no Optode.Rings");
+    require_subject(kind != Kind::label ||
+                        (numbers[0] > 0 && numbers[0] < scene.media.size() && volume.has_label(numbers[0])),
+                    "no voxel of tissue has that label");
+    require_subject(kind != Kind::box || !scene.bins,
+                    "a box of voxels cannot be picked out of Session.Tally's bins; give volume or label:N");
     require_subject(
-        kind != Kind::label || (numbers[0] > 0 && std::ranges::count(volume.labels, numbers[0]) > 0),
-        "no voxel of tissue has that label");
+        kind != Kind::label || !scene.bins || std::ranges::count(scene.bins->cell_labels, numbers[0]) > 0,
+        "that label is not within Session.Tally's box");
     for (std::size_t axis = 0; kind == Kind::box && axis < 3; ++axis) {
         require_subject(numbers[axis] < numbers[axis + 3] && numbers[axis + 3] <= volume.size[axis],
                         concat("give two corners in voxels, the lower first, within 0,0,0 to ",
                                volume.size[0], ",", volume.size[1], ",", volume.size[2]));
     }
     if (kind == Kind::box) {
-        bool has_tissue = false;
+        bool found = false;
         for (std::size_t voxel = volume.index(0, 0, numbers[2]);
-             !has_tissue && voxel < volume.index(0, 0, numbers[5]); ++voxel) {
-            has_tissue = has_voxel(volume, voxel);
+             !found && voxel < volume.index(0, 0, numbers[5]); ++voxel) {
+            found = has_voxel(volume, voxel);
         }
-        require_subject(has_tissue, "there is no tissue in that box");
+        require_subject(found, "there is no tissue in that box");
     }
 }
 
@@ -101,10 +106,16 @@ std::vector<std::size_t> Subject::lit_receivers(const Scene& scene) const {
 }
 
 bool Subject::has_voxel(const Volume& volume, std::size_t voxel) const {
+    const auto is_wanted = [&](std::uint32_t label) { return has_tissue(volume, voxel, label); };
+    return is_wanted(volume.labels[voxel]) ||
+           std::ranges::any_of(volume.parts_of(voxel), is_wanted, &Part::label);
+}
+
+bool Subject::has_tissue(const Volume& volume, std::size_t voxel, std::uint32_t label) const {
     if (kind == Kind::label) {
-        return volume.labels[voxel] == numbers[0];
+        return label == numbers[0];
     }
-    bool inside = volume.labels[voxel] != 0;
+    bool inside = label != 0;
     for (std::size_t axis = 0; inside && kind == Kind::box && axis < 3; ++axis) {
         const auto at = static_cast<std::uint64_t>(volume.coordinates(voxel)[axis]);
         inside = at >= numbers[axis] && at < numbers[axis + 3];

@@ -30,6 +30,8 @@ struct Subject {
     /// Those of them that light can reach: a detector must touch a surface.
     std::vector<std::size_t> lit_receivers(const Scene& scene) const;
     bool has_voxel(const Volume& volume, std::size_t voxel) const;
+    /// The same for what the voxel has of one label.
+    bool has_tissue(const Volume& volume, std::size_t voxel, std::uint32_t label) const;
 
     Kind kind = Kind::absorbed;
     std::vector<std::uint64_t> numbers;  ///< what follows the colon

@@ -5,10 +5,6 @@
 namespace mcsim {
 namespace {
 
-Vec3 magnitudes(const Vec3& a) {
-    return {std::abs(a[0]), std::abs(a[1]), std::abs(a[2])};
-}
-
 /// Of a rectangle's slab.
 std::array<Vec3, 3> half_extents(const Detector& detector) {
     return {detector.edge_u * 0.5, detector.edge_v * 0.5,
@@ -17,50 +13,153 @@ std::array<Vec3, 3> half_extents(const Detector& detector) {
 
 using Index = std::array<std::int64_t, 3>;
 
-bool any_face_of(const Scene& scene, const Index& voxel,
-                 const std::function<bool(const SurfaceFace&)>& test) {
-    const Volume& volume = *scene.volume;
-    for (int side = 0; side < 6; ++side) {
-        const int axis = side % 3;
-        const int outward = side < 3 ? -1 : 1;
-        Index next = voxel;
-        next[axis] += outward;
-        if (volume.label_at(next[0], next[1], next[2]) != 0 || axis == volume.flat_axis()) {
-            continue;
-        }
-        SurfaceFace face{.on_box = next[axis] < 0 || next[axis] >= volume.size[axis]};
-        const Face kind = scene.boundaries.faces[side];
-        for (int i = 0; i < 3; ++i) {
-            face.centre[i] = 0.5 * static_cast<double>(voxel[i] + next[i] + 1);
-        }
-        face.inward[axis] = -outward;
-        if (!(face.on_box && (kind == Face::mirror || kind == Face::cyclic)) && test(face)) {
-            return true;
+/// In voxels: a point this far to either side tells what a surface parts.
+constexpr double side_step = 4e-4;
+
+/// In a voxel's own coordinates: a point of the surface near `point`, as far as the voxel holds one.
+Vec3 onto(const Quadric& surface, Vec3 point, const Vec3& voxel_size) {
+    for (int step = 0; step < 6; ++step) {
+        const Vec3 gradient = surface.gradient(point);
+        const Vec3 way = quotient(gradient, product(voxel_size, voxel_size));
+        point = point - way * (surface.at(point) / std::max(dot(way, gradient), 1e-30));
+        for (double& coordinate : point) {
+            coordinate = std::clamp(coordinate, -0.5, 0.5);
         }
     }
-    return false;
+    return point;
+}
+
+/// Along a normal that is in a voxel's own coordinates: 1 if tissue lies ahead of a point and none behind, -1
+/// the other way round, and else 0.
+int tissue_side(const Volume& volume, const Vec3& indices, const Vec3& normal) {
+    const auto is_tissue = [&](double step) {
+        return volume.label_at_point(indices + normal * step) != 0 ? 1 : 0;
+    };
+    return is_tissue(side_step) - is_tissue(-side_step);
+}
+
+bool any_true_surface(const Scene& scene, const Index& voxel, const kernel::Cut& cut, const FaceTest& test) {
+    const Vec3 middle = to_vec3(voxel) + Vec3{0.5, 0.5, 0.5};
+    const Vec3 size = scene.grid.voxel_size(voxel);
+    return std::ranges::any_of(scene.volume->cuts->surfaces_of(cut), [&](const Quadric& surface) {
+        // Other surfaces may hide most of this one, so it is tried from the corners too.
+        for (int start = 0; start < 9; ++start) {
+            const auto side = [&](int bit) { return start == 0 ? 0 : (start >> bit & 1) != 0 ? 0.4 : -0.4; };
+            const Vec3 point = onto(surface, {side(0), side(1), side(2)}, size);
+            const Vec3 normal = unit(surface.gradient(point));
+            if (const int sign = tissue_side(*scene.volume, middle + point, normal); sign != 0) {
+                return test({scene.grid.position(middle + point),
+                             unit(quotient(normal, size)) * sign,
+                             false,
+                             size,
+                             {{surface, scene.grid.position(middle)}}});
+            }
+        }
+        return false;
+    });
 }
 
 /// A curved surface is a staircase, whose faces average to its normal. A face of the box is truly flat.
 Vec3 smoothed_normal(const Scene& scene, const SurfaceFace& nearest, const Vec3& position) {
-    constexpr double radius = 5;
+    const double radius = 5 * std::ranges::max(nearest.voxel_size);
     Vec3 sum{};
     any_surface_face(scene, position, {radius, radius, radius}, [&](const SurfaceFace& face) {
         if (!nearest.on_box && !face.on_box && dot(face.inward, nearest.inward) >= 0) {
-            sum = sum + face.inward * std::max(radius - norm(face.centre - position), 0.0);
+            const double area = 1 / std::abs(dot(face.inward, face.voxel_size));  // over a voxel's volume
+            sum = sum + face.inward * area * std::max(radius - norm(face.centre - position), 0.0);
         }
         return false;
     });
     return norm(sum) > 0 ? unit(sum) : nearest.inward;
 }
 
+/// The nearest point of a true surface may lie where another hides it, or on a gap between two planes.
+Vec3 nearest_on(const Scene& scene, const SurfaceFace& face, const Vec3& point) {
+    const Vec3 nearest = face.nearest_to(point);
+    for (const double share : {0.0, 0.02, 0.2, 0.5}) {
+        const Vec3 place = nearest + (face.centre - nearest) * share;
+        const Vec3 aside = face.inward_at(place) * (1e-3 * std::ranges::max(face.voxel_size));
+        const auto is_tissue = [&](const Vec3& at) {
+            return scene.volume->label_at_point(scene.grid.indices(at)) != 0;
+        };
+        const Vec3 just_in = place + face.inward_at(place) * (side_step * std::ranges::min(face.voxel_size));
+        if (!face.within || (is_tissue(just_in) && !is_tissue(place - aside))) {
+            return place;
+        }
+    }
+    return face.centre;
+}
+
 }  // namespace
 
+bool any_face_of(const Scene& scene, const Index& voxel, const FaceTest& test) {
+    const Volume& volume = *scene.volume;
+    const auto parts_at = [&](const Index& at) { return volume.parts_of(volume.index(at[0], at[1], at[2])); };
+    const std::span parts = parts_at(voxel);
+    const bool is_tissue = volume.label_at(voxel[0], voxel[1], voxel[2]) != 0;
+    if (!is_tissue && parts.empty()) {
+        return false;
+    }
+    if ((!is_tissue || std::ranges::count(parts, 0, &Part::label) > 0) &&
+        any_true_surface(scene, voxel, volume.cuts->cuts[volume.cuts->index_of(parts[0])], test)) {
+        return true;
+    }
+    for (int side = 0; side < 6; ++side) {
+        const int axis = side % 3;
+        Vec3 inward{};
+        inward[axis] = side < 3 ? 1 : -1;
+        Index next = voxel;
+        next[axis] += side < 3 ? -1 : 1;
+        const Vec3 indices = (to_vec3(voxel) + to_vec3(next) + Vec3{1, 1, 1}) * 0.5;
+        if (axis == volume.flat_axis() || (volume.cuts ? tissue_side(volume, indices, inward) != 1
+                                                       : volume.label_at(next[0], next[1], next[2]) != 0)) {
+            continue;
+        }
+        const bool on_box = next[axis] < 0 || next[axis] >= volume.size[axis];
+        const Face kind = scene.boundaries.faces[side];
+        const bool is_gap = !on_box && !parts.empty() && (volume.cuts->widest_gap > 0 || volume.is_split()) &&
+                            !parts_at(next).empty();
+        if (!is_gap && !(on_box && (kind == Face::mirror || kind == Face::cyclic)) &&
+            test({scene.grid.position(indices), inward, on_box, scene.grid.voxel_size(voxel)})) {
+            return true;
+        }
+    }
+    return false;
+}
+
 Vec3 SurfaceFace::half_size() const {
-    return {inward[0] == 0 ? 0.5 : 0, inward[1] == 0 ? 0.5 : 0, inward[2] == 0 ? 0.5 : 0};
+    const auto half = [&](int axis) { return within || inward[axis] == 0 ? voxel_size[axis] / 2 : 0; };
+    return {half(0), half(1), half(2)};
+}
+
+Vec3 SurfaceFace::inward_at(const Vec3& point) const {
+    if (!within) {
+        return inward;
+    }
+    const Vec3 own = quotient(point - within->voxel_centre, voxel_size);
+    const Vec3 normal = unit(quotient(within->surface.gradient(own), voxel_size));
+    return normal * (dot(normal, inward) < 0 ? -1 : 1) + Vec3{};
 }
 
 Vec3 SurfaceFace::nearest_to(const Vec3& point) const {
+    if (within) {
+        // Steps along the tangent plane, which are shorter where the surface curves away.
+        const Quadric& surface = within->surface;
+        Vec3 nearest = centre;
+        for (int step = 0; step < 4; ++step) {
+            const Vec3 own = quotient(nearest - within->voxel_centre, voxel_size);
+            const Vec3 gradient = quotient(surface.gradient(own), voxel_size);
+            const double height = dot(point - nearest, unit(gradient));
+            const double curvature =
+                2 * std::ranges::max(quotient(surface.square, product(voxel_size, voxel_size))) /
+                std::max(norm(gradient), 1e-30);
+            const Vec3 move =
+                (point - nearest - unit(gradient) * height) * (1 / std::max(1 + height * curvature, 0.1));
+            nearest = within->voxel_centre +
+                      product(onto(surface, own + quotient(move, voxel_size), voxel_size), voxel_size);
+        }
+        return nearest;
+    }
     const Vec3 low = centre - half_size();
     const Vec3 high = centre + half_size();
     return {std::clamp(point[0], low[0], high[0]), std::clamp(point[1], low[1], high[1]),
@@ -90,20 +189,21 @@ bool touches_surface(const Scene& scene, const Detector& detector) {
                             [&](const SurfaceFace& face) { return touches(detector, face); });
 }
 
-bool any_surface_face(const Scene& scene, const Vec3& point, const Vec3& reach,
-                      const std::function<bool(const SurfaceFace&)>& test) {
+bool any_surface_face(const Scene& scene, const Vec3& point, const Vec3& reach, const FaceTest& test) {
     const Volume& volume = *scene.volume;
     Index begin{};
     Index end{};
     for (int axis = 0; axis < 3; ++axis) {
         const double extent = volume.size[axis];
-        begin[axis] = static_cast<std::int64_t>(std::clamp(point[axis] - reach[axis] - 1, 0.0, extent));
-        end[axis] = static_cast<std::int64_t>(std::clamp(point[axis] + reach[axis] + 1, 0.0, extent));
+        begin[axis] = static_cast<std::int64_t>(
+            std::clamp(scene.grid.index(axis, point[axis] - reach[axis]) - 1, 0.0, extent));
+        end[axis] = static_cast<std::int64_t>(
+            std::clamp(scene.grid.index(axis, point[axis] + reach[axis]) + 1, 0.0, extent));
     }
     for (std::int64_t z = begin[2]; z < end[2]; ++z) {
         for (std::int64_t y = begin[1]; y < end[1]; ++y) {
             for (std::int64_t x = begin[0]; x < end[0]; ++x) {
-                if (volume.label_at(x, y, z) != 0 && any_face_of(scene, {x, y, z}, test)) {
+                if (any_face_of(scene, {x, y, z}, test)) {
                     return true;
                 }
             }
@@ -113,14 +213,17 @@ bool any_surface_face(const Scene& scene, const Vec3& point, const Vec3& reach,
 }
 
 std::optional<SurfacePoint> nearest_surface(const Scene& scene, const Vec3& point) {
-    const double everywhere = norm(point) + std::ranges::max(scene.volume->size);
+    const double everywhere = norm(point) + std::ranges::max(scene.extent());
     SurfaceFace nearest;
     double least = INFINITY;
     // A cube of growing size, until it holds the sphere through the nearest face found.
-    for (double reach = 1; least > reach && reach < everywhere;) {
+    for (double reach = scene.grid.least_edge(); least > reach && reach < everywhere;) {
         reach = std::min(least, 2 * reach);
         any_surface_face(scene, point, {reach, reach, reach}, [&](const SurfaceFace& face) {
-            const Vec3 offset = face.nearest_to(point) - point;
+            if (norm(face.centre - point) > least + norm(face.voxel_size)) {
+                return false;
+            }
+            const Vec3 offset = nearest_on(scene, face, point) - point;
             // At an edge two faces are equally near; the one that looks towards the point wins.
             const double distance = norm(offset) - 1e-9 * dot(unit(offset), face.inward);
             if (distance < least) {
@@ -133,8 +236,10 @@ std::optional<SurfacePoint> nearest_surface(const Scene& scene, const Vec3& poin
     if (!std::isfinite(least)) {
         return std::nullopt;
     }
-    const Vec3 position = nearest.nearest_to(point);
-    return SurfacePoint{position, smoothed_normal(scene, nearest, position)};
+    const Vec3 position = nearest_on(scene, nearest, point);
+    const bool is_true = scene.surfaces == Surfaces::smooth || scene.volume->is_split();
+    return SurfacePoint{position,
+                        is_true ? nearest.inward_at(position) : smoothed_normal(scene, nearest, position)};
 }
 
 }  // namespace mcsim

@@ -1,5 +1,6 @@
 #pragma once
-// The surface of the tissue: the voxel faces through which light can leave.
+// The surface of the tissue: the faces of voxels, and the pieces of true surfaces, through which light can
+// leave. All is in grid units.
 
 #include <functional>
 #include <optional>
@@ -8,20 +9,33 @@
 
 namespace mcsim {
 
-/// A face between a non-zero voxel and a zero one, or a face of the box that is neither mirror nor cyclic.
+/// Between tissue and label 0, or a face of the box that is neither mirror nor cyclic.
 struct SurfaceFace {
     Vec3 centre{};
-    Vec3 inward{};  ///< along an axis, of unit length
+    Vec3 inward{};  ///< of unit length, and along an axis unless it is `within` a voxel
     bool on_box = false;
+    Vec3 voxel_size{1, 1, 1};
+
+    /// A true surface, in the own coordinates of its voxel.
+    struct Within {
+        Quadric surface;
+        Vec3 voxel_centre;
+    };
+    std::optional<Within> within;
 
     /// Half its extent along each axis.
     Vec3 half_size() const;
     Vec3 nearest_to(const Vec3& point) const;
+    Vec3 inward_at(const Vec3& point) const;
 };
 
+using FaceTest = std::function<bool(const SurfaceFace&)>;
+
+/// Whether `test` holds for any face of one voxel.
+bool any_face_of(const Scene& scene, const std::array<std::int64_t, 3>& voxel, const FaceTest& test);
+
 /// Whether `test` holds for any face of the voxels within `reach` of `point` along each axis.
-bool any_surface_face(const Scene& scene, const Vec3& point, const Vec3& reach,
-                      const std::function<bool(const SurfaceFace&)>& test);
+bool any_surface_face(const Scene& scene, const Vec3& point, const Vec3& reach, const FaceTest& test);
 
 /// How far a detector extends from its centre along each axis.
 Vec3 reach_of(const Detector& detector);
@@ -32,7 +46,7 @@ bool touches_surface(const Scene& scene, const Detector& detector);
 
 struct SurfacePoint {
     Vec3 position{};
-    Vec3 inward{};  ///< of unit length, and smoothed over the steps between voxels
+    Vec3 inward{};  ///< of unit length, and smoothed over the steps of a surface of voxels
 };
 
 /// Nothing if the tissue has no surface.

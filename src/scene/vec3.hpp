@@ -17,6 +17,16 @@ inline Vec3 operator-(const Vec3& a, const Vec3& b) {
 inline Vec3 operator*(const Vec3& a, double factor) {
     return {a[0] * factor, a[1] * factor, a[2] * factor};
 }
+/// Axis by axis.
+inline Vec3 product(const Vec3& a, const Vec3& b) {
+    return {a[0] * b[0], a[1] * b[1], a[2] * b[2]};
+}
+inline Vec3 quotient(const Vec3& a, const Vec3& b) {
+    return {a[0] / b[0], a[1] / b[1], a[2] / b[2]};
+}
+inline Vec3 magnitudes(const Vec3& a) {
+    return {std::abs(a[0]), std::abs(a[1]), std::abs(a[2])};
+}
 inline double dot(const Vec3& a, const Vec3& b) {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
@@ -30,6 +40,10 @@ inline double norm(const Vec3& a) {
 inline Vec3 unit(const Vec3& a) {
     const double length = norm(a);
     return length > 0 ? Vec3{a[0] / length, a[1] / length, a[2] / length} : a;
+}
+template <class Number>
+Vec3 to_vec3(const std::array<Number, 3>& a) {
+    return {static_cast<double>(a[0]), static_cast<double>(a[1]), static_cast<double>(a[2])};
 }
 inline Vec3 xyz(const Vec4& a) {
     return {a[0], a[1], a[2]};

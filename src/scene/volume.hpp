@@ -2,7 +2,11 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
+#include <string>
 #include <vector>
+
+#include "scene/cuts.hpp"
 
 namespace mcsim {
 
@@ -17,10 +21,18 @@ struct LabelMix {
     std::uint16_t share = 0;
 };
 
+/// What a volume with true surfaces was made from. A dump holds this in its place.
+struct Recipe {
+    std::vector<std::uint32_t> labels;        ///< before smoothing; empty if the shapes make the grid too
+    std::string shapes;                       ///< a list, as JSON
+    std::vector<std::uint64_t> split_voxels;  ///< in place of both, the bytes of MCX's svmc format
+};
+
 /// The voxel grid. Voxel (i, j, k) fills [i, i+1) x [j, j+1) x [k, k+1); arrays run x-fastest.
 struct Volume {
     std::array<std::uint32_t, 3> size{};
-    /// A row of Scene::media for each voxel; 0 is outside. Formats without labels have 1 everywhere inside.
+    /// A row of Scene::media for each voxel; 0 is outside. Formats without labels have 1 everywhere inside. A
+    /// cut voxel has the label of its centre.
     std::vector<std::uint32_t> labels;
     /// Empty, or each voxel's properties, which then replace those of its label.
     std::vector<VoxelOptics> optics;
@@ -28,6 +40,22 @@ struct Volume {
     std::vector<LabelMix> mix;
     /// False for the formats without labels: detected photons then have no columns by medium.
     bool labelled = true;
+    std::shared_ptr<const Cuts> cuts;  ///< null if no true surface passes through a voxel
+    std::shared_ptr<const Recipe> recipe;
+
+    bool is_split() const { return recipe && !recipe->split_voxels.empty(); }
+
+    /// Of a cut voxel, but for that of its centre's label.
+    std::span<const Part> parts_of(std::size_t voxel) const {
+        return cuts ? cuts->parts_of(voxel, voxel / size[0]) : std::span<const Part>();
+    }
+
+    bool has_label(std::uint32_t label) const;
+    /// Whether any voxel has each label, wholly or in part. Labels from `rows` up count as 0.
+    std::vector<char> labels_in_use(std::size_t rows) const;
+
+    /// The label at fractional indices, by the true surfaces; 0 beyond the grid.
+    std::uint32_t label_at_point(const Vec3& indices) const;
 
     std::size_t voxels() const { return std::size_t{size[0]} * size[1] * size[2]; }
     std::size_t index(std::size_t x, std::size_t y, std::size_t z) const {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "scene/limits.hpp"
+
 namespace mcsim {
 namespace {
 
@@ -31,6 +33,7 @@ std::array<kernel::Moment, 2> moments_of(Quantity quantity) {
 
 TallyLayout::TallyLayout(const Scene& scene)
     : grid(*scene.volume),
+      sheet_cells(cells_per_sheet(scene)),
       gates(scene.time.gates),
       channels(scene.channels()),
       path_columns(scene.media.size() - 1),
@@ -41,11 +44,17 @@ TallyLayout::TallyLayout(const Scene& scene)
     const Recording& recording = scene.recording;
     if (recording.volume) {
         has_length = recording.quantity == Quantity::length;
-        quantities = 1 + (has_length ? 1 : 0) + (scene.volume->mix.empty() ? 0 : 2);
+        const bool mixed = !scene.volume->mix.empty();
+        const bool wants_absorbed =
+            recording.quantity == Quantity::energy || scene.light.power_mw + scene.light.pulse_energy_mj > 0;
+        has_absorbed = mixed || (scene.bins && !scene.volume->optics.empty() && wants_absorbed);
+        quantities = 1 + (has_length ? 1 : 0) + (has_absorbed ? 1 : 0) + (mixed ? 1 : 0);
         if (scene.has_volume_errors()) {
-            batches = scene.volume->voxels() * gates * channels <= std::size_t{1} << 19 ? 16 : 8;
+            batches = scene.tally_bins() * gates * channels <= std::size_t{1} << 19 ? 16 : 8;
         }
     }
+    has_medium_sums =
+        (!recording.volume || scene.bins) && std::uint64_t{channels} * path_columns <= limits::medium_sums;
     if (scene.detects()) {
         receivers =
             scene.detectors.size() + (std::ranges::count(scene.boundaries.detecting, true) > 0 ? 1 : 0);

@@ -95,7 +95,7 @@ double total_bytes(const Needs& needs) {
 
 Needs tally_needs(const Scene& scene) {
     const TallyLayout layout(scene.at_wavelength(0));
-    const Factor voxels{layout.grid.cells, "voxels with their border"};
+    const Factor voxels{layout.sheet_cells, scene.bins ? "cells of bins" : "voxels with their border"};
     return {product("the volume's sums", sizeof(Sum) * layout.quantities,
                     {channels_of(scene), {layout.gates, "gates"}, voxels, {layout.batches, "error batches"}}),
             product("the sums of the detectors' maps", sizeof(Sum) * layout.moment_count,
@@ -105,13 +105,15 @@ Needs tally_needs(const Scene& scene) {
 
 Needs least_device_needs(const Scene& scene) {
     const TallyLayout layout(scene.at_wavelength(0));
-    const Factor voxels{layout.grid.cells, "voxels with their border"};
-    return {
-        product("one gate of the volume", layout.quantities > 0 ? sizeof(Sum) : 0,
-                {voxels, {layout.batches, "error batches"}}),
-        product("one detector's map", layout.moment_count > 0 ? sizeof(Sum) : 0, {voxels}),
-        product("the voxels' properties", scene.volume->optics.empty() ? 2 : sizeof(VoxelOptics), {voxels}),
-        detector_sums(scene, layout), ring_sums(scene, layout)};
+    const Factor voxels{layout.sheet_cells, scene.bins ? "cells of bins" : "voxels with their border"};
+    return {product("one gate of the volume", layout.quantities > 0 ? sizeof(Sum) : 0,
+                    {voxels, {layout.batches, "error batches"}}),
+            product("one detector's map", layout.moment_count > 0 ? sizeof(Sum) : 0, {voxels}),
+            product("the voxels' properties",
+                    (scene.volume->optics.empty() ? scene.volume->cuts ? 8 : 2 : sizeof(VoxelOptics)) +
+                        (scene.bins ? 4 : 0),
+                    {{layout.grid.cells, "voxels with their border"}}),
+            detector_sums(scene, layout), ring_sums(scene, layout)};
 }
 
 Needs array_needs(const Scene& scene) {
@@ -119,7 +121,7 @@ Needs array_needs(const Scene& scene) {
     const Factor wavelengths{scene.wavelengths(), "wavelengths"};
     const Factor detectors{layout.receivers, "detectors"};
     const Factor gates{layout.gates, "gates"};
-    const Factor voxels{scene.volume->voxels(), "voxels"};
+    const Factor voxels{scene.tally_bins(), scene.bins ? "bins" : "voxels"};
     const std::size_t volumes = layout.quantities == 0 ? 0 : layout.batches > 1 ? 2 : 1;
     return {product("the fluence", sizeof(float) * volumes, {wavelengths, channels_of(scene), gates, voxels}),
             product("the detectors' maps", sizeof(float) * layout.moment_count,

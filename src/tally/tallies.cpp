@@ -5,9 +5,9 @@ namespace mcsim {
 Tallies::Tallies(const Scene& scene)
     : layout(scene),
       max_records(scene.recording.max_records),
-      volume(layout.volume_sheets() * layout.grid.cells, layout.batches),
+      volume(layout.volume_sheets() * layout.sheet_cells, layout.batches),
       counters(layout.counters(), counter_batches),
-      sensitivity(layout.sensitivity_sheets() * layout.grid.cells, 1) {}
+      sensitivity(layout.sensitivity_sheets() * layout.sheet_cells, 1) {}
 
 void Tallies::add(Tallies other) {
     for (const auto& [seed, numbers] : other.done) {

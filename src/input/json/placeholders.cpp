@@ -11,7 +11,8 @@ namespace mcsim {
 namespace {
 
 /// Their members have no defaults to fall back on, or belong to an array.
-constexpr std::array<std::string_view, 5> taken_whole{"Shapes", "Media", "Replay", "Data", "Wavelengths"};
+constexpr std::array<std::string_view, 6> taken_whole{"Shapes", "Paint", "Media",
+                                                      "Replay", "Data",  "Wavelengths"};
 
 bool is_all_zero(const Json& value) {
     return value.is_array() ? std::all_of(value.begin(), value.end(), is_all_zero) : value == 0;
@@ -48,21 +49,10 @@ void drop_from(Json& object, const Section& section, const std::string& prefix, 
 }
 
 bool is_possible(const Medium& medium, const Grid& grid) {
-    return medium.mua >= 0 && medium.mua <= grid.per_mm(limits::absorption_per_voxel) && medium.mus >= 0 &&
-           medium.mus <= grid.per_mm(limits::scatterings_per_voxel) && std::abs(medium.g) <= 1 &&
-           medium.n >= 1 / limits::refractive_index && medium.n <= limits::refractive_index;
-}
-
-/// Whether any voxel has each label. Labels without a row count as the outside, and are reported elsewhere.
-std::vector<char> labels_in_use(const Volume& volume, std::size_t rows) {
-    std::vector<char> used(rows);
-    for (const std::uint32_t label : volume.labels) {
-        used[label < rows ? label : 0] = 1;
-    }
-    for (const LabelMix& mix : volume.mix) {
-        used[mix.other < rows ? mix.other : 0] = 1;
-    }
-    return used;
+    return medium.mua >= 0 && medium.mua <= grid.most_coefficient(limits::absorption_per_voxel) &&
+           medium.mus >= 0 && medium.mus <= grid.most_coefficient(limits::scatterings_per_voxel) &&
+           std::abs(medium.g) <= 1 && medium.n >= 1 / limits::refractive_index &&
+           medium.n <= limits::refractive_index;
 }
 
 bool has_impossible_media(const Scene& scene) {
@@ -117,7 +107,7 @@ void clear_unused_media(const Node& rows, Scene& scene) {
         medium = helps ? cleared : medium;
         return helps;
     };
-    const std::vector<char> used = labels_in_use(*scene.volume, scene.media.size());
+    const std::vector<char> used = scene.volume->labels_in_use(scene.media.size());
     std::vector<Wavelength> wavelengths(scene.spectrum.begin(), scene.spectrum.end());
     for (std::size_t label = 0; label < scene.media.size(); ++label) {
         if (label > 0 && used[label] != 0) {

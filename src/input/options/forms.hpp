@@ -24,6 +24,9 @@ inline constexpr Form toggles = list_of(toggle);
 inline constexpr Form two_numbers = list_of(number, 2, 2);
 inline constexpr Form three_numbers = list_of(number, 3, 3);
 inline constexpr Form four_numbers = list_of(number, 4, 4);
+inline constexpr Form six_numbers = list_of(number, 6, 6);
+inline constexpr Form count = whole(1);
+inline constexpr Form three_counts = list_of(count, 3, 3);
 inline constexpr Form three_or_four_numbers = list_of(number, 3, 4);
 inline constexpr Form number_or_numbers = either(number, numbers);
 

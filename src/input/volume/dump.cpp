@@ -51,15 +51,18 @@ Json encoded(const Scene& scene, const Encode& encode) {
 
 template <class Label>
 Json encoded_labels(const Scene& scene) {
-    return encoded(scene, [labels = scene.volume->labels.data()](std::size_t i) {
-        return static_cast<Label>(labels[i]);
-    });
+    const Volume& volume = *scene.volume;
+    return encoded(scene, [labels = (volume.recipe ? volume.recipe->labels : volume.labels).data()](
+                              std::size_t i) { return static_cast<Label>(labels[i]); });
 }
 
 }  // namespace
 
 VoxelFormat dump_format(const Scene& scene) {
     const Volume& volume = *scene.volume;
+    if (volume.is_split()) {
+        return VoxelFormat::svmc;
+    }
     if (!volume.optics.empty()) {
         return volume.labelled ? VoxelFormat::label_float : VoxelFormat::asgn_float;
     }
@@ -74,7 +77,12 @@ VoxelFormat dump_format(const Scene& scene) {
 
 Json volume_json(const Scene& scene) {
     const Volume& volume = *scene.volume;
+    if (volume.recipe && volume.recipe->labels.empty() && !volume.is_split()) {
+        return Json::parse(volume.recipe->shapes);
+    }
     switch (dump_format(scene)) {
+        case VoxelFormat::svmc:
+            return encoded(scene, [&](std::size_t i) { return volume.recipe->split_voxels[i]; });
         case VoxelFormat::byte:
             return encoded_labels<std::uint8_t>(scene);
         case VoxelFormat::short_label:

@@ -98,14 +98,16 @@ StoredVolume read_raw_volume(const std::filesystem::path& file, const GridSize& 
     return stored;
 }
 
-double cubic_edge(const Vec3& edges) {
-    const auto [least, most] = std::ranges::minmax(edges);
-    const auto edge = parse_number(concat(std::setprecision(7), edges[0]));
-    if (!edge || !std::isfinite(norm(edges)) || least <= 0 || most > least * (1 + 1e-3)) {
+Vec3 tidy_edges(const Vec3& edges) {
+    if (!std::isfinite(norm(edges)) || std::ranges::min(edges) <= 0) {
         throw InputError(concat("the voxels are ", edges[0], " x ", edges[1], " x ", edges[2],
-                                " mm, but must be cubes; resample the volume"));
+                                " mm, but their sizes must be above 0; correct the volume's header"));
     }
-    return *edge;
+    const auto tidy = [&](int axis) {
+        const double edge = edges[std::ranges::max(edges) > std::ranges::min(edges) * (1 + 1e-3) ? axis : 0];
+        return parse_number(concat(std::setprecision(7), edge)).value_or(edge);
+    };
+    return {tidy(0), tidy(1), tidy(2)};
 }
 
 }  // namespace mcsim

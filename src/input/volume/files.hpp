@@ -37,7 +37,7 @@ StoredVolume read_matlab_volume(const std::filesystem::path& file, const std::st
 /// the only volume at the root.
 StoredVolume read_hdf5_volume(const std::filesystem::path& file, const std::string& dataset, bool z_fastest);
 
-/// The edge of voxels whose three edges are `edges`, to the seven digits that files hold. They must be cubes.
-double cubic_edge(const Vec3& edges);
+/// The edges of a voxel to the seven digits that files hold. Within 0.1 % of each other they are a cube's.
+Vec3 tidy_edges(const Vec3& edges);
 
 }  // namespace mcsim

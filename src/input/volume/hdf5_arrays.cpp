@@ -104,10 +104,12 @@ std::vector<double> read_numbers(hid_t dataset, const char* name, std::size_t on
     return numbers;
 }
 
-void read_geometry(hid_t dataset, StoredVolume& stored) {
+/// Three sizes are in the order of the dataset's own axes.
+void read_geometry(hid_t dataset, bool z_fastest, StoredVolume& stored) {
     for (const auto& [name, mm] : {std::pair{"element_size_um", 1e-3}, std::pair{"voxel_size", 1.0}}) {
         if (const auto edges = read_numbers(dataset, name, 1, 3); !edges.empty()) {
-            stored.voxel_mm = cubic_edge(Vec3{edges.front(), edges[edges.size() / 2], edges.back()} * mm);
+            const Vec3 stated = tidy_edges(Vec3{edges.front(), edges[edges.size() / 2], edges.back()} * mm);
+            stored.edges_mm = z_fastest ? stated : Vec3{stated[2], stated[1], stated[0]};
         }
     }
     if (const auto matrix = read_numbers(dataset, "affine", 12, 16); !matrix.empty()) {
@@ -159,7 +161,7 @@ StoredVolume read_hdf5_volume(const std::filesystem::path& file, const std::stri
             std::swap(stored.size[0], stored.size[2]);
             std::swap(stored.strides[0], stored.strides[2]);
         }
-        read_geometry(data, stored);
+        read_geometry(data, z_fastest, stored);
         read_data(data, stored.array);
         return stored;
     });

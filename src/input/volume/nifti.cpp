@@ -110,7 +110,7 @@ void read_geometry(const nifti_image& image, StoredVolume& stored) {
                                                               : 1;
     if (image.sform_code <= 0 && image.qform_code <= 0) {
         const double depth = image.ndim >= 3 ? image.dz : image.dx;
-        stored.voxel_mm = cubic_edge(Vec3{std::abs(image.dx), std::abs(image.dy), std::abs(depth)} * mm);
+        stored.edges_mm = tidy_edges(Vec3{std::abs(image.dx), std::abs(image.dy), std::abs(depth)} * mm);
         return;
     }
     const nifti_dmat44& matrix = image.sform_code > 0 ? image.sto_xyz : image.qto_xyz;

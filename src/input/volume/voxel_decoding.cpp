@@ -5,6 +5,7 @@
 
 #include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "geometry/carve.hpp"
 #include "input/files.hpp"
 #include "input/json/jdata.hpp"
 #include "input/volume/voxel_formats.hpp"
@@ -68,6 +69,27 @@ void copy_labels(const StoredVolume& stored, Volume& volume) {
     });
 }
 
+/// The bytes of one voxel as a whole number, however they are split into components.
+template <class Word>
+Word word_at(const StoredVolume& stored, std::size_t offset) {
+    const std::size_t width = size_of(stored.array.element);
+    std::array<char, sizeof(Word)> bytes{};
+    for (std::size_t i = 0; i < stored.components; ++i) {
+        stored.array.bytes().copy(&bytes[i * width], width, (offset + i * stored.strides[3]) * width);
+    }
+    return load<Word>(bytes.data(), 0);
+}
+
+void split_by_planes(const StoredVolume& stored, const Grid& grid, Volume& volume) {
+    auto recipe = std::make_shared<Recipe>();
+    recipe->split_voxels.resize(volume.voxels());
+    for_each_voxel(stored, [&](std::size_t from, std::size_t to, const Place& /*place*/) {
+        recipe->split_voxels[to] = word_at<std::uint64_t>(stored, from);
+    });
+    geometry::carve(volume, grid, {}, true, geometry::split_voxels(recipe->split_voxels));
+    volume.recipe = std::move(recipe);
+}
+
 /// IEEE 754 binary16.
 float from_half(std::uint32_t bits) {
     const int exponent = static_cast<int>(bits >> 10 & 31);
@@ -118,15 +140,7 @@ private:
         return stored_.array[offset_ + component * stored_.strides[3]];
     }
 
-    /// The voxel's four bytes, however they are split into components.
-    std::uint32_t word() const {
-        const std::size_t width = size_of(stored_.array.element);
-        std::array<char, 4> bytes{};
-        for (std::size_t i = 0; i < stored_.components; ++i) {
-            stored_.array.bytes().copy(&bytes[i * width], width, (offset_ + i * stored_.strides[3]) * width);
-        }
-        return load<std::uint32_t>(bytes.data(), 0);
-    }
+    std::uint32_t word() const { return word_at<std::uint32_t>(stored_, offset_); }
 
     /// A missing row reads as the default medium; validation reports the label.
     std::array<double, 4> row(std::size_t label) const {
@@ -206,7 +220,8 @@ bool array_suits(const StoredVolume& stored, const VoxelLayout& layout) {
     const bool may_be_apart =
         layout.format == VoxelFormat::mixlabel || layout.format == VoxelFormat::labelplus;
     return (may_be_apart && stored.components == 3) ||
-           (!real && stored.components * size_of(stored.array.element) == 4);
+           (!real &&
+            stored.components * size_of(stored.array.element) == layout.components * size_of(layout.element));
 }
 
 void check_fit(const StoredVolume& stored, const VoxelLayout& layout, std::size_t media) {
@@ -239,6 +254,15 @@ Volume decode_volume(const StoredVolume& stored, VoxelFormat format, const std::
         with_element_type(stored.array.element,
                           [&](auto zero) { copy_labels<decltype(zero)>(stored, volume); });
         return volume;
+    }
+    if (format == VoxelFormat::svmc) {
+        split_by_planes(stored, grid, volume);
+        return volume;
+    }
+    if (grid.is_uneven() && (format == VoxelFormat::muamus_half ||
+                             (format == VoxelFormat::labelplus && stored.components != 3))) {
+        throw InputError(concat("MediaFormat ", layout_of(format).name,
+                                " has coefficients for each voxel length, and these voxels are not cubes"));
     }
     require_memory(
         static_cast<double>(volume.voxels() * (sizeof(VoxelOptics) + 4) + stored.array.bytes().size()),

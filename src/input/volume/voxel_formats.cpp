@@ -19,9 +19,6 @@ std::optional<VoxelFormat> read_voxel_format(const Node& node) {
     const std::string word = node.is_text() ? node.text() : std::to_string(node.integer(1, 1, 104));
     for (const VoxelLayout& layout : voxel_layouts) {
         if (lower_case(word) == layout.name || word == std::to_string(static_cast<int>(layout.format))) {
-            if (layout.format == VoxelFormat::svmc) {
-                node.error("svmc (split voxels) is not supported; give each voxel one label");
-            }
             return layout.format;
         }
     }

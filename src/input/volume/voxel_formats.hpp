@@ -51,15 +51,9 @@ inline constexpr std::array<VoxelLayout, 13> voxel_layouts{{
     {VoxelFormat::muamus_short, "muamus_short", Element::uint16, 2},
 }};
 
-/// Of the formats that are supported, which svmc is not.
 inline constexpr auto voxel_format_names = [] {
-    std::array<std::string_view, voxel_layouts.size() - 1> names;
-    std::size_t count = 0;
-    for (const VoxelLayout& layout : voxel_layouts) {
-        if (layout.format != VoxelFormat::svmc) {
-            names.at(count++) = layout.name;
-        }
-    }
+    std::array<std::string_view, voxel_layouts.size()> names;
+    std::ranges::transform(voxel_layouts, names.begin(), &VoxelLayout::name);
     return names;
 }();
 
@@ -80,7 +74,7 @@ struct StoredVolume {
     GridSize size{};
     std::size_t components = 1;
     std::array<std::size_t, 4> strides{};  ///< along x, y, z and the components, in elements
-    std::optional<double> voxel_mm;        ///< if the file says
+    std::optional<Vec3> edges_mm;          ///< of a voxel, if the file says
     std::optional<Frame> frame;
     double rounding = 0;  ///< the step between the values that a file of scaled integers can hold
 };

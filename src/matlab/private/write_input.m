@@ -75,7 +75,7 @@ elseif ndims(volume) == 4
     kind = regexprep(class(volume), {'^u', 'single|double'}, {'', 'float'});
     row = strcmp(formats(:, 1), sprintf('%s %d', kind, size(volume, 1)));
     if ~any(row)
-        error('mcsim:input', 'cfg.vol: a 4-D volume has its components first: 1 to 4 of single, 4 of int8, or 2 or 3 of int16');
+        error('mcsim:input', 'cfg.vol: a 4-D volume has its components first: 1 to 4 of single, 4 or 8 of int8, or 2 or 3 of int16');
     end
     members = {'Domain.MediaFormat', json_value(formats{row, 2})};
     volume = permute(volume, [2, 3, 4, 1]);

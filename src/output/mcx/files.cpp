@@ -43,8 +43,26 @@ std::size_t volume_count(const Scene& scene) {
            (complex ? 2 : 1);
 }
 
+/// NIfTI's header, which JNIfTI shares, has one size for all voxels along an axis.
+void require_even_grid(const Scene& scene, bool has_bins) {
+    constexpr std::array names{"h5", "mc2", "nii", "hdr", "tx3", "ubj", "jnii", "bnii"};
+    if (has_bins || scene.grid.is_graded()) {
+        throw InputError(
+            concat(scene.output.format == Format::h5
+                       ? "the mask's format, jnii,"
+                       : concat("-F ", names.at(static_cast<int>(scene.output.format))),
+                   " cannot hold ",
+                   has_bins ? "the bins of Session.Tally" : "slices of different thicknesses (Domain.Step)",
+                   scene.output.format == Format::h5 ? "; see the volume with `mcsim check --plot`"
+                                                     : "; use -F h5"));
+    }
+}
+
 void require_format_fits(const Scene& scene) {
     const Format format = scene.output.format;
+    if (scene.recording.volume && (format == Format::nii || format == Format::hdr || is_jdata(format))) {
+        require_even_grid(scene, scene.bins != nullptr);
+    }
     const std::size_t longest =
         std::max<std::size_t>(std::ranges::max(scene.volume->size), volume_count(scene));
     if (scene.recording.volume && (format == Format::nii || format == Format::hdr) &&
@@ -70,7 +88,7 @@ std::string describe_volume(const Scene& scene) {
 
 /// Moves the pattern index from before x to after the gate, where a header has it.
 Zeroed<float> with_patterns_after_gates(const Scene& scene, const McxResult& result) {
-    const std::size_t cells = scene.volume->voxels() * scene.time.gates;
+    const std::size_t cells = scene.tally_bins() * scene.time.gates;
     Zeroed<float> moved(result.volume.size());
     for (std::size_t block = 0; block < moved.size(); block += cells * result.patterns) {
         for (std::size_t cell = 0; cell < cells; ++cell) {
@@ -99,8 +117,8 @@ void write_volume(const Scene& scene, const McxResult& result) {
     const Zeroed<float> moved =
         result.patterns > 1 ? with_patterns_after_gates(scene, result) : Zeroed<float>();
     const Zeroed<float>& values = result.patterns > 1 ? moved : result.volume;
-    const auto& size = scene.volume->size;
-    const std::size_t volumes = values.size() / scene.volume->voxels();
+    const std::array size = scene.tally_size();
+    const std::size_t volumes = values.size() / scene.tally_bins();
     if (format == Format::nii) {
         write_parts(file, {nifti_header(scene, volumes, false), bytes_of(values)});
     } else if (format == Format::hdr) {
@@ -166,6 +184,7 @@ Path mask_path(const Scene& scene) {
 }
 
 Path write_mask(const Scene& scene) {
+    require_even_grid(scene, false);
     Path file = mask_path(scene);
     const Array mask = mask_volume(scene);
     write_jnifti(file, scene, "labels, with bit 31 set under detectors",

@@ -28,12 +28,12 @@ std::string nifti_header(const Scene& scene, std::size_t volumes, bool detached)
     const auto narrow = [](auto... lengths) { return std::array{static_cast<std::int16_t>(lengths)...}; };
     const auto single = [](auto... numbers) { return std::array{static_cast<float>(numbers)...}; };
     const auto& size = scene.volume->size;
-    const double h = scene.grid.spacing_mm;
+    const Vec3 h = scene.grid.voxel_size({}) * scene.grid.spacing_mm;
 
     put(0, header_size);
     put(40, narrow(4, size[0], size[1], size[2], volumes, 1, 1, 1));  // dim
     put(70, narrow(float32, 32));                                     // datatype, bitpix
-    put(76, single(1, h, h, h, scene.time.step * 1e6));               // pixdim
+    put(76, single(1, h[0], h[1], h[2], scene.time.step * 1e6));      // pixdim
     put(108, single(detached ? 0 : header.size()));                   // vox_offset
     put(123, mm_and_microseconds);                                    // xyzt_units
     if (scene.grid.frame) {
@@ -47,11 +47,12 @@ std::string nifti_header(const Scene& scene, std::size_t volumes, bool detached)
 }
 
 Json jnifti_document(const Scene& scene, const std::string& description, Json data) {
-    const double h = scene.grid.spacing_mm;
-    const Frame frame =
-        scene.grid.frame.value_or(Frame{Vec4{1, 0, 0, 0}, Vec4{0, 1, 0, 0}, Vec4{0, 0, 1, 0}});
+    const Vec3 h = scene.grid.voxel_size({}) * scene.grid.spacing_mm;
+    const Vec3 edges = scene.grid.voxel_size({});
+    const Frame frame = scene.grid.frame.value_or(
+        Frame{Vec4{edges[0], 0, 0, 0}, Vec4{0, edges[1], 0, 0}, Vec4{0, 0, edges[2], 0}});
     const Json& shape = data.at("_ArraySize_");
-    Json voxel_size{h, h, h, scene.time.step, 1, 1};
+    Json voxel_size{h[0], h[1], h[2], scene.time.step, 1, 1};
     voxel_size.get_ref<Json::array_t&>().resize(shape.size());
     Json header{{"NIIHeaderSize", header_size},
                 {"Dim", shape},

@@ -24,6 +24,11 @@ std::uint32_t bits(float value) {
     return std::bit_cast<std::uint32_t>(value);
 }
 
+/// MCX's positions are fractional indices.
+std::uint32_t index_bits(const Scene& scene, const std::array<float, 3>& position, std::size_t axis) {
+    return bits(static_cast<float>(scene.grid.index(static_cast<int>(axis), position[axis])));
+}
+
 bool has_several_sources(const Scene& scene) {
     return scene.light.sources.size() > 1;
 }
@@ -57,7 +62,7 @@ std::vector<RecordField> photon_fields(const Scene& scene, const PhotonRecords& 
     add(column_momentum,
         {"mom", "single", media, [visit](Index i, Index m) { return bits(visit(i, m).momentum); }});
     add(column_position,
-        {"p", "single", 3, [&photons](Index i, Index k) { return bits(photons[i].position[k]); }});
+        {"p", "single", 3, [&](Index i, Index k) { return index_bits(scene, photons[i].position, k); }});
     add(column_direction,
         {"v", "single", 3, [&photons](Index i, Index k) { return bits(photons[i].direction[k]); }});
     const bool shared = scene.light.pattern_count > 1;
@@ -81,10 +86,10 @@ std::vector<RecordField> mch_fields(const Scene& scene, const PhotonRecords& rec
     return fields;
 }
 
-std::vector<RecordField> trajectory_fields(const std::vector<TrajectoryPoint>& points) {
+std::vector<RecordField> trajectory_fields(const Scene& scene, const std::vector<TrajectoryPoint>& points) {
     using Index = std::size_t;
     return {{"photonid", "uint32", 1, [&points](Index i, Index /*column*/) { return points[i].photon; }},
-            {"p", "single", 3, [&points](Index i, Index k) { return bits(points[i].position[k]); }},
+            {"p", "single", 3, [&](Index i, Index k) { return index_bits(scene, points[i].position, k); }},
             {"w0", "single", 1, [&points](Index i, Index /*column*/) { return bits(points[i].weight); }},
             {"srcid", "single", 1,
              [&points](Index i, Index /*column*/) { return bits(static_cast<float>(points[i].source)); }}};
@@ -134,8 +139,8 @@ Contents detected_contents(const Scene& scene, const McxResult& result) {
             scene.output.seeds ? sizeof(ReplaySeed) : 0};
 }
 
-Contents trajectory_contents(const McxResult& result) {
-    return {width_of(trajectory_fields(result.trajectories)), 0, result.trajectories.size(), 0};
+Contents trajectory_contents(const Scene& scene, const McxResult& result) {
+    return {width_of(trajectory_fields(scene, result.trajectories)), 0, result.trajectories.size(), 0};
 }
 
 /// Takes from `count` as much as a header's field can hold.
@@ -210,8 +215,8 @@ void write_mch(const std::filesystem::path& file, const Scene& scene, const McxR
 }
 
 void write_mct(const std::filesystem::path& file, const Scene& scene, const McxResult& result) {
-    const auto table = tabulate(trajectory_fields(result.trajectories), result.trajectories.size());
-    write_blocks(file, scene, result, trajectory_contents(result), bytes_of(table), "");
+    const auto table = tabulate(trajectory_fields(scene, result.trajectories), result.trajectories.size());
+    write_blocks(file, scene, result, trajectory_contents(scene, result), bytes_of(table), "");
 }
 
 void write_detected_jdata(const std::filesystem::path& file, const Scene& scene, const McxResult& result) {
@@ -235,11 +240,11 @@ void write_detected_jdata(const std::filesystem::path& file, const Scene& scene,
 }
 
 void write_trajectory_jdata(const std::filesystem::path& file, const Scene& scene, const McxResult& result) {
-    std::vector<RecordField> fields = trajectory_fields(result.trajectories);
+    std::vector<RecordField> fields = trajectory_fields(scene, result.trajectories);
     if (!has_several_sources(scene)) {
         fields.pop_back();
     }
-    write_jdata(file, scene, result, trajectory_contents(result), "Trajectory",
+    write_jdata(file, scene, result, trajectory_contents(scene, result), "Trajectory",
                 jdata_fields(fields, result.trajectories.size(), scene.output.codec));
 }
 

@@ -117,7 +117,7 @@ def _volume_flags(volume: NDArray[Any]) -> Flags:
     if name is None and (is_real or len(volume) != 1):
         raise ValueError(
             f"{_label('vol')}: is {volume.dtype} {volume.shape}, but a 4-D volume has its components first: "
-            "1 to 4 of float32, 4 of int8, or 2 or 3 of int16"
+            "1 to 4 of float32, 4 or 8 of int8, or 2 or 3 of int16"
         )
     if name and volume.dtype.kind == "i":
         volume = volume.astype(f"u{volume.itemsize}")

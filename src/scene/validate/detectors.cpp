@@ -45,7 +45,7 @@ std::string excuse(const Scene& scene, const Detector& detector) {
     if (touches_surface(scene, wider)) {  // MCX's Colin27 example has such a detector
         return "only grazes the surface, so it will detect nothing; enlarge R, or move it nearer";
     }
-    const Scene open{.volume = scene.volume};
+    const Scene open{.volume = scene.volume, .grid = scene.grid};
     return touches_surface(open, detector) ? "lies on a mirror or cyclic face, so it will detect nothing"
                                            : "";
 }
@@ -63,7 +63,7 @@ void report_blind(const Scene& scene, std::size_t index, const std::string& plac
     const auto nearest = reports < most_searches ? nearest_surface(scene, detector.position) : std::nullopt;
     const std::string distance =
         nearest ? concat(" (the nearest is ", fixed(norm(nearest->position - detector.position), 2),
-                         " voxels away)")
+                         scene.grid.is_uneven() ? " mm away)" : " voxels away)")
                 : "";
     const std::string message =
         concat("touches no surface, so it can detect nothing", distance,

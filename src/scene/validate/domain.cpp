@@ -16,8 +16,8 @@ constexpr std::array<const char*, 4> property_names{"mua", "mus", "g", "n"};
 class OpticalRanges {
 public:
     explicit OpticalRanges(const Grid& grid)
-        : most_{grid.per_mm(limits::absorption_per_voxel), grid.per_mm(limits::scatterings_per_voxel), 1,
-                limits::refractive_index} {}
+        : most_{grid.most_coefficient(limits::absorption_per_voxel),
+                grid.most_coefficient(limits::scatterings_per_voxel), 1, limits::refractive_index} {}
 
     bool allows(int property, double value) const {
         return value >= least_[property] && value <= most_[property];
@@ -76,6 +76,9 @@ void validate_labels(const Volume& volume, std::size_t media, Problems& problems
     for (const std::uint32_t label : volume.labels) {
         largest = std::max(largest, label);
     }
+    for (std::size_t part = 0; volume.cuts && part < volume.cuts->parts.size(); ++part) {
+        largest = std::max(largest, volume.cuts->parts[part].label);
+    }
     if (largest == 0) {
         problems.error("Domain", "every voxel is outside (label 0, or NaN); give the tissue a label above 0");
     }
@@ -87,7 +90,7 @@ void validate_labels(const Volume& volume, std::size_t media, Problems& problems
         problems.error(
             "Domain.Media",
             concat("label ", largest, " has no medium: there are rows 0 to ", media - 1, ", but ",
-                   index < volume.voxels() ? voxel_name(volume, index) : "a mixed voxel",
+                   index < volume.voxels() ? voxel_name(volume, index) : "part of a voxel",
                    " has that label; add rows (row 0 is the outside), or check Domain.MediaFormat"));
     }
 }

@@ -47,11 +47,15 @@ void validate_outputs(const Scene& scene, Problems& problems) {
     if (scene.wavelengths() > 1 && scene.output.format != Format::h5) {
         problems.error("Session.OutputFormat", "has no wavelength axis; write a sweep with -F h5");
     }
+    if (scene.bins && scene.output.reflectance && scene.output.format != Format::h5) {
+        problems.error("Session.DoSaveRef",
+                       "needs every voxel, and Session.Tally has bins; use Optode.Rings");
+    }
     if (!recording.volume && is_sensitivity(recording.quantity)) {
         problems.warn("Session.DoSaveVolume", "is off, so the maps of this output type are left out too");
     }
     if (!recording.volume && scene.light.power_mw + scene.light.pulse_energy_mj > 0) {
-        problems.warn("Session.DoSaveVolume", "is off, so the doses are left out too");
+        problems.warn("Session.DoSaveVolume", "is off, so the doses in each voxel are left out too");
     }
     const bool modulated = recording.quantity == Quantity::modulated_path ||
                            recording.quantity == Quantity::modulated_scatterings;
@@ -96,7 +100,7 @@ void validate_guide(const Scene& scene, Problems& problems) {
 /// What a photon absorbs in a voxel is booked to the gate in which it leaves.
 void validate_gates(const Scene& scene, Problems& problems) {
     const double n = std::ranges::max(scene.media, {}, &Medium::n).n;
-    const double crossing = scene.grid.seconds(n);
+    const double crossing = scene.grid.seconds(n * scene.grid.longest_edge());
     if (scene.time.step < crossing && (scene.time.gates > 1 || scene.time.start > 0)) {
         problems.warn("Forward.Dt",
                       concat("is shorter than the ", crossing, " s that light takes to cross a voxel. ",
@@ -116,7 +120,7 @@ void validate_closed_box(const Scene& scene, Problems& problems) {
         }
     }
     if (flight > long_flight && (scene.roulette_weight == 0 || scene.time.end() > 1e-3) &&
-        std::ranges::count(scene.volume->labels, 0) == 0) {
+        !scene.volume->has_label(0)) {
         problems.warn(
             "Forward.T1",
             concat("is ", scene.time.end(),
@@ -143,10 +147,10 @@ void validate_specular(const Scene& scene, const SourceSurvey& survey, const std
 void validate_arrival(const Scene& scene, const SourceSurvey& survey, const std::string& which,
                       Problems& problems) {
     const auto& size = scene.volume->size;
-    const std::string extent =
-        concat("The volume spans 0 to ", size[0], ", ", size[1], " and ", size[2],
-               " voxels from its corner (", scene.grid.mm(size[0]), " x ", scene.grid.mm(size[1]), " x ",
-               scene.grid.mm(size[2]), " mm); check Pos, Dir and Domain.OriginType");
+    const Vec3 mm = scene.extent() * scene.grid.spacing_mm;
+    const std::string extent = concat("The volume spans 0 to ", size[0], ", ", size[1], " and ", size[2],
+                                      " voxels from its corner (", mm[0], " x ", mm[1], " x ", mm[2],
+                                      " mm); check Pos, Dir and Domain.OriginType");
     const std::string place = "Optode.Source";
     if (!survey.emits) {
         problems.error(place,
@@ -195,6 +199,7 @@ void validate(const Scene& scene, Problems& problems, BlindDetector blind) {
         validate_arrivals(scene, problems);
         validate_gates(scene, problems);
         validate_closed_box(scene, problems);
+        validate_surfaces(scene, problems);
     }
     validate_detectors(scene, problems, blind);
     validate_outputs(scene, problems);

@@ -1,0 +1,1 @@
+mcsim_layer(geometry mcsim_scene)
