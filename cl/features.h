@@ -15,6 +15,7 @@
     X(VOXEL_OPTICS, voxel_optics)         /* the properties that each voxel has: 0, 2 or 4 */        \
     X(MIXED_LABELS, mixed_labels)         /* a voxel may hold two labels */                          \
     X(CUTS, cuts)                         /* true surfaces pass through some voxels */               \
+    X(CUT_TREES, cut_trees)               /* some are curved, or meet within a voxel */              \
     X(UNEVEN, uneven)                     /* voxels are not cubes */                                 \
     X(DENSE_MEDIA, dense_media)           /* over 1,000 events in a voxel length */                  \
     X(PHASE_TABLE, phase_table)           /* a table replaces Henyey-Greenstein */                   \

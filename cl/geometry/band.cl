@@ -27,7 +27,7 @@ FUNCTION float distance_to_band(const Track* track, Vector heading) {
 
 // The cell of a leaf's part, among those that follow the padded grid. The voxel's own cell takes part 0.
 FUNCTION uint part_cell(const SceneParams* scene, uint code, uint content) {
-    const uint part = content < CONTENT_NODE ? content >> CONTENT_PART_SHIFT : 0;
+    const uint part = is_node(content) ? 0 : content >> CONTENT_PART_SHIFT;
     return part == 0 ? 0 : scene->grid_cells + (code - first_cut(scene)) + part - 1;
 }
 
@@ -63,11 +63,11 @@ FUNCTION void resume_walking(const World* world, Track* track) {
         const GLOBAL Cut* cut = cut_of(world, code);
         const float height = height_ahead(cut, track);
         int zone = zone_at(cut, height);
-        if (content_of(cut, zone) < CONTENT_NODE && label_in(content_of(cut, zone)) != track->label) {
+        if (!is_node(content_of(cut, zone)) && label_in(content_of(cut, zone)) != track->label) {
             zone = zone_beside(cut, zone, height);
         }
         enter_zone(world, track, code, zone);
-        track->state = content_of(cut, zone) < CONTENT_NODE ? WALKING : NEAR_SURFACE;
+        track->state = is_node(content_of(cut, zone)) ? NEAR_SURFACE : WALKING;
     }
 }
 

@@ -31,6 +31,10 @@ FUNCTION uint content_of(const GLOBAL Cut* cut, int zone) {
     return zone == ZONE_BELOW ? cut->below : zone == ZONE_ABOVE ? cut->above : cut->between;
 }
 
+FUNCTION bool is_node(uint content) {
+    return CUT_TREES && content >= CONTENT_NODE;
+}
+
 // A node gives a number that is no label.
 FUNCTION uint label_in(uint content) {
     return content & (CONTENT_NODE | CONTENT_LABEL);
@@ -74,7 +78,7 @@ FUNCTION Region region_at(const World* world, const GLOBAL Cut* cut, Vector prob
     if (zone == ZONE_BETWEEN) {
         bound_region(&region, height - cut->high, normal, 0.0F, heading);
     }
-    while ((region.content & CONTENT_NODE) != 0) {
+    while (is_node(region.content)) {
         const GLOBAL CutNode* node = world->nodes + (region.content - CONTENT_NODE);
         const Vector square = vector_of(node->square);
         const Vector axis = vector_of(node->axis);

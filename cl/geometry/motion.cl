@@ -12,7 +12,9 @@ FUNCTION Vector grid_position(const World* world, int voxel, Vector offset) {
 FUNCTION void measure_voxel(const World* world, Track* track) {
     if (UNEVEN) {
         const Coordinates at = coordinates_of(&world->scene, track->voxel);
-        track->per_size = per_size_at(world, (int)at.x - 1, (int)at.y - 1, (int)at.z - 1);
+        // A CPU's idle lanes take a step too, which may be out of the grid.
+        const uint z = min(at.z, (uint)world->scene.size_z + 1);
+        track->per_size = per_size_at(world, (int)at.x - 1, (int)at.y - 1, (int)z - 1);
     }
 }
 

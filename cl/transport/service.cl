@@ -31,7 +31,7 @@ FUNCTION void end_photon(WorkItem* item, Photon* p, bool on_face, Exit exit) {
 FUNCTION void attend(WorkItem* item, Photon* p) {
     Track* track = &p->track;
     check_track(item, track);
-    const bool on_face = track->state != WALKING && !(CUTS && track->state == NEAR_SURFACE);
+    const bool on_face = track->state != WALKING && !(CUT_TREES && track->state == NEAR_SURFACE);
     // A photon that stays long in one voxel would otherwise expire only on leaving it, with the same result.
     if (!on_face && is_late(&item->world->scene, track)) {
         track->state = EXPIRING;
@@ -49,7 +49,7 @@ FUNCTION void attend(WorkItem* item, Photon* p) {
     if (GUIDED && is_first_pass(item) && track->state == IDLE) {
         take_copy(item, p);
     }
-    if (CUTS && track->state == NEAR_SURFACE) {
+    if (CUT_TREES && track->state == NEAR_SURFACE) {
         look_ahead(item, p);
     }
 }

@@ -216,6 +216,7 @@ SceneFeatures KernelScene::features() const {
             .voxel_optics = grid->optics_per_voxel,
             .mixed_labels = !grid->mix.empty(),
             .cuts = scene.volume->cuts != nullptr,
+            .cut_trees = scene.volume->cuts && !scene.volume->cuts->nodes.empty(),
             .uneven = scene.grid.is_uneven(),
             .dense_media = (free_path < dense_free_path * scene.grid.longest_edge()),
             .phase_table = params.phases > 0,

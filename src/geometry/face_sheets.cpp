@@ -27,16 +27,16 @@ struct Strip {
     std::uint32_t at;
     int axis, back;
 
-    /// Goes on to the first face that is not parallel, and gives how many were, up to `most`. A sheet that
-    /// ends may go on flat beyond.
-    int run(int most) {
-        const VoxelFace& first = faces[at];
+    /// Goes on while the faces are parallel to `first`, and gives how many were, up to `most`.
+    int run(const VoxelFace& first, int most) {
         int length = 0;
-        for (; length < most && at != no_face && faces[at].is_parallel_to(first); ++length) {
+        for (; length < most && is_at(first); ++length) {
             at = faces[at].neighbours[edge_around(faces[at], axis, back)];
         }
-        return at == no_face ? most : length;
+        return length;
     }
+
+    bool is_at(const VoxelFace& face) const { return at != no_face && faces[at].is_parallel_to(face); }
 };
 
 }  // namespace
@@ -148,23 +148,26 @@ std::uint32_t FaceSheets::neighbour_of(const VoxelFace& face, int edge) const {
     return label(beside) == outer ? between(behind, beside, across) : no_face;
 }
 
-/// On a smooth surface, one of the two runs of faces that meet at a turn is a single face. So a turn between
-/// longer ones is the edge of a box, and so is the rim of a plate.
+/// A smooth surface is a staircase whose treads or risers are single faces. So a turn between longer runs is the
+/// edge of a box, and a single riser with no other beside it is the rim of a plate.
 bool FaceSheets::is_crease(std::uint32_t face, int edge) const {
-    constexpr int flat_run = 3;
+    constexpr int flat_run = 3, widest_tread = 64;
     const std::uint32_t next = faces[face].neighbours[edge];
     if (next == no_face || faces[next].is_parallel_to(faces[face])) {
         return false;
     }
     std::array<Strip, 2> strips{{{faces, face, edge_axis(faces[face], edge), 1 - edge % 2},
                                  {faces, next, edge_axis(faces[face], edge), edge % 2}}};
-    const std::array runs{strips[0].run(flat_run), strips[1].run(flat_run)};
+    const std::array ends{face, next};
+    const std::array runs{strips[0].run(faces[face], flat_run), strips[1].run(faces[next], flat_run)};
     const int shorter = runs[0] < runs[1] ? 0 : 1;
     if (runs[1 - shorter] < flat_run || runs[shorter] > 1) {
         return runs[1 - shorter] == flat_run;
     }
-    const bool turns_back = faces[strips[shorter].at].sign != faces[shorter == 0 ? next : face].sign;
-    return turns_back && strips[shorter].run(flat_run) == flat_run;
+    return std::ranges::none_of(strips, [&](Strip& strip) {
+        strip.run(faces[ends[1 - shorter]], widest_tread);
+        return strip.is_at(faces[ends[shorter]]);
+    });
 }
 
 }  // namespace mcsim::geometry

@@ -14,6 +14,7 @@
 #define NVIDIA 0
 #define AIMED true
 #define FLAT true
+#define CUT_TREES true
 #define DENSE_MEDIA true
 
 namespace mcsim::kernel {
