@@ -8,7 +8,6 @@ namespace mcsim {
 namespace {
 
 constexpr double shortest_launch = 0.002;  // s; ranges shrink to this towards the end
-constexpr double most_growth = 256;  // of one range over the largest before, since early rates are rough
 constexpr double largest_range = 1 << 30;  // tickets are 32-bit
 constexpr double minor_share = 0.02;       // a device with less of the total rate must never be waited for
 
@@ -74,9 +73,10 @@ std::optional<Range> Scheduler::take(std::size_t device, double now) {
         return std::nullopt;
     }
     const double rate = self.profile.rate;
-    const double most = rate > 0 ? std::min(rate * self.profile.range_seconds,
-                                            most_growth * static_cast<double>(self.largest_range))
-                                 : static_cast<double>(self.profile.first_range);
+    const double most = rate > 0
+                            ? std::min(rate * self.profile.range_seconds,
+                                       self.profile.most_growth * static_cast<double>(self.largest_range))
+                            : static_cast<double>(self.profile.first_range);
     const double size = std::min({most, largest_range, &from == &pool_ ? fair_size(device, now) : most});
     if (self.retired || (size < 1 && self.unreported > 0)) {
         return std::nullopt;

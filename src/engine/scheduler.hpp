@@ -20,6 +20,7 @@ public:
         double rate = 0;                        ///< photons per second, if known from earlier work
         double range_seconds = launch_seconds;  ///< the most that a range should take
         double merge_seconds = 0;               ///< to bring its tallies to the host
+        double most_growth = 256;  ///< of one range over the largest before, since early rates are rough
     };
 
     /// With `shares`, one for each device, the division is fixed.

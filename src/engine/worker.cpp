@@ -18,14 +18,15 @@ Scheduler::Profile Worker::profile() const {
     const double bytes_per_second = device_.lockstep ? 2e10 : 2e9;
     // Each change of the hot bank empties the cache, so a range gives each bank a launch or so. But its hits
     // then come out of order, and a guided run has so many that every launch would bring records to replace
-    // others.
-    const std::uint32_t launches = device_.scene->scene.is_guided()
-                                       ? 1
-                                       : std::min(device_.plan.volume.slots >> device_.plan.bank_shift, 8U);
+    // others. Its first rate is also far too high, since the first launch leaves whole families unfinished.
+    const bool guided = device_.scene->scene.is_guided();
+    const std::uint32_t launches =
+        guided ? 1 : std::min(device_.plan.volume.slots >> device_.plan.bank_shift, 8U);
     return {.first_range = device_.work_items * (device_.lockstep ? 2 : 256),
             .rate = rate_ / sections(),
             .range_seconds = launch_seconds * launches,
-            .merge_seconds = static_cast<double>(device_.plan.total_bytes) / bytes_per_second};
+            .merge_seconds = static_cast<double>(device_.plan.total_bytes) / bytes_per_second,
+            .most_growth = guided ? 16.0 : 256.0};
 }
 
 Worker::Work Worker::Work::split_after(std::uint32_t tickets) {
