@@ -32,12 +32,11 @@ FUNCTION uint part_cell(const SceneParams* scene, uint code, uint content) {
 }
 
 // No corner of a voxel is 1 from its centre, so that is where the outer zones end.
-FUNCTION void enter_zone(const World* world, Track* track, uint code, int zone) {
-    const GLOBAL Cut* cut = cut_of(world, code);
-    const float from = zone == ZONE_BELOW ? -1.0F : zone == ZONE_ABOVE ? cut->high : cut->low;
-    const float to = zone == ZONE_BELOW ? cut->low : zone == ZONE_ABOVE ? 1.0F : cut->high;
+FUNCTION void enter_zone(const World* world, Track* track, uint code, Cut cut, int zone) {
+    const float from = zone == ZONE_BELOW ? -1.0F : zone == ZONE_ABOVE ? cut.high : cut.low;
+    const float to = zone == ZONE_BELOW ? cut.low : zone == ZONE_ABOVE ? 1.0F : cut.high;
     const float per_width = reciprocal(to - from);
-    track->band_slope = scaled(vector_of(cut->normal), 2.0F * per_width);
+    track->band_slope = scaled(VECTOR_OF(cut.normal), 2.0F * per_width);
     track->band_level = -(from + to) * per_width;
     track->part = part_cell(&world->scene, code, content_of(cut, zone));
 }
@@ -47,8 +46,8 @@ FUNCTION Vector unit_heading(const Track* track) {
 }
 
 // Along the cut's normal, of the track's probe.
-FUNCTION float height_ahead(const GLOBAL Cut* cut, const Track* track) {
-    return inner(vector_of(cut->normal), along(track->offset, PROBE, unit_heading(track)));
+FUNCTION float height_ahead(Cut cut, const Track* track) {
+    return inner(VECTOR_OF(cut.normal), along(track->offset, PROBE, unit_heading(track)));
 }
 
 // Lets a track that has its place and its label walk on. One that is on a plane takes its own label's side.
@@ -60,13 +59,13 @@ FUNCTION void resume_walking(const World* world, Track* track) {
     clear_band(track);
     const uint code = label_of(world, track->voxel);
     if (is_cut(&world->scene, code)) {
-        const GLOBAL Cut* cut = cut_of(world, code);
+        const Cut cut = cut_of(world, code);
         const float height = height_ahead(cut, track);
         int zone = zone_at(cut, height);
         if (!is_node(content_of(cut, zone)) && label_in(content_of(cut, zone)) != track->label) {
             zone = zone_beside(cut, zone, height);
         }
-        enter_zone(world, track, code, zone);
+        enter_zone(world, track, code, cut, zone);
         track->state = is_node(content_of(cut, zone)) ? NEAR_SURFACE : WALKING;
     }
 }
@@ -80,12 +79,12 @@ FUNCTION void end_band_at(Track* track, Vector heading, float distance) {
 // Planes that were rebuilt from labels do not quite meet, so a track may come through a face on the wrong
 // side of one. The face's normal is not the surface's, so the track is moved along the face to its own side,
 // if that is near. True if it was.
-FUNCTION bool slide_over_gap(const World* world, const GLOBAL Cut* cut, Track* track, int axis) {
-    const Vector normal = vector_of(cut->normal);
+FUNCTION bool slide_over_gap(const World* world, Cut cut, Track* track, int axis) {
+    const Vector normal = VECTOR_OF(cut.normal);
     const float height = inner(normal, track->offset);
     const int zone = zone_at(cut, height);
     const int beside = zone_beside(cut, zone, height);
-    const float plane = min(zone, beside) == ZONE_BELOW ? cut->low : cut->high;
+    const float plane = min(zone, beside) == ZONE_BELOW ? cut.low : cut.high;
     const float rise = plane + (beside > zone ? NUDGE : -NUDGE) - height;
     const Vector tangent = with_component(normal, axis, 0.0F);
     const float steepness = fmax(inner(tangent, tangent), 1e-12F);

@@ -10,25 +10,23 @@
 
 enum { ZONE_BELOW, ZONE_BETWEEN, ZONE_ABOVE };
 
-FUNCTION Vector vector_of(const GLOBAL float* numbers) {
-    return vector(numbers[0], numbers[1], numbers[2]);
-}
+#define VECTOR_OF(numbers) vector((numbers)[0], (numbers)[1], (numbers)[2])
 
 // `height` is along the cut's normal.
-FUNCTION int zone_at(const GLOBAL Cut* cut, float height) {
-    return height <= cut->low ? ZONE_BELOW : height > cut->high ? ZONE_ABOVE : ZONE_BETWEEN;
+FUNCTION int zone_at(Cut cut, float height) {
+    return height <= cut.low ? ZONE_BELOW : height > cut.high ? ZONE_ABOVE : ZONE_BETWEEN;
 }
 
 // The zone beyond the nearest plane.
-FUNCTION int zone_beside(const GLOBAL Cut* cut, int zone, float height) {
+FUNCTION int zone_beside(Cut cut, int zone, float height) {
     if (zone == ZONE_BETWEEN) {
-        return height - cut->low < cut->high - height ? ZONE_BELOW : ZONE_ABOVE;
+        return height - cut.low < cut.high - height ? ZONE_BELOW : ZONE_ABOVE;
     }
-    return cut->low < cut->high ? ZONE_BETWEEN : ZONE_ABOVE - zone;
+    return cut.low < cut.high ? ZONE_BETWEEN : ZONE_ABOVE - zone;
 }
 
-FUNCTION uint content_of(const GLOBAL Cut* cut, int zone) {
-    return zone == ZONE_BELOW ? cut->below : zone == ZONE_ABOVE ? cut->above : cut->between;
+FUNCTION uint content_of(Cut cut, int zone) {
+    return zone == ZONE_BELOW ? cut.below : zone == ZONE_ABOVE ? cut.above : cut.between;
 }
 
 FUNCTION bool is_node(uint content) {
@@ -68,21 +66,21 @@ FUNCTION void bound_region(Region* region, float value, Vector gradient, float c
 }
 
 // `heading` is of unit length.
-FUNCTION Region region_at(const World* world, const GLOBAL Cut* cut, Vector probe, Vector heading) {
-    const Vector normal = vector_of(cut->normal);
+FUNCTION Region region_at(const World* world, Cut cut, Vector probe, Vector heading) {
+    const Vector normal = VECTOR_OF(cut.normal);
     const float height = inner(normal, probe);
     const int zone = zone_at(cut, height);
     Region region = {content_of(cut, zone), NOWHERE, NOWHERE, heading};
     // Of the two planes around the middle zone, the one ahead bounds its exit and the one behind its depth.
-    bound_region(&region, height - (zone == ZONE_ABOVE ? cut->high : cut->low), normal, 0.0F, heading);
+    bound_region(&region, height - (zone == ZONE_ABOVE ? cut.high : cut.low), normal, 0.0F, heading);
     if (zone == ZONE_BETWEEN) {
-        bound_region(&region, height - cut->high, normal, 0.0F, heading);
+        bound_region(&region, height - cut.high, normal, 0.0F, heading);
     }
     while (is_node(region.content)) {
         const GLOBAL CutNode* node = world->nodes + (region.content - CONTENT_NODE);
-        const Vector square = vector_of(node->square);
-        const Vector axis = vector_of(node->axis);
-        const Vector slope = vector_of(node->slope);
+        const Vector square = VECTOR_OF(node->square);
+        const Vector axis = VECTOR_OF(node->axis);
+        const Vector slope = VECTOR_OF(node->slope);
         const Vector bent = along(product(square, probe), -inner(axis, probe), axis);
         const float value = inner(along(slope, 1.0F, bent), probe) + node->level;
         const float axial = inner(axis, heading);
@@ -100,8 +98,8 @@ typedef struct {
     uint behind;     // the content of the way there, or CONTENT_NODE if that has no length
 } Change;
 
-FUNCTION Change first_change(const World* world, const GLOBAL Cut* cut, Vector from, Vector heading,
-                             uint label, float limit) {
+FUNCTION Change first_change(const World* world, Cut cut, Vector from, Vector heading, uint label,
+                             float limit) {
     Change change;
     change.distance = 0.0F;
     change.behind = CONTENT_NODE;

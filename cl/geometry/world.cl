@@ -67,8 +67,9 @@ FUNCTION bool is_padding(const SceneParams* scene, uint label) {
     return label >= scene->labels && !is_cut(scene, label);
 }
 
-FUNCTION const GLOBAL Cut* cut_of(const World* world, uint label) {
-    return world->cuts + (label - first_cut(&world->scene));
+// Read whole, so that a GPU waits for memory only once.
+FUNCTION Cut cut_of(const World* world, uint label) {
+    return world->cuts[label - first_cut(&world->scene)];
 }
 
 // The code of `voxel`, which a photon enters from a voxel of `code`. It may be less than the grid's, which is

@@ -11,7 +11,7 @@ typedef struct {
 // If the track has met a true surface, it is put just beyond that.
 FUNCTION void look_into_cut(const World* world, Track* track, Beyond* beyond) {
     const uint code = beyond->label;
-    const GLOBAL Cut* cut = cut_of(world, code);
+    const Cut cut = cut_of(world, code);
     const Vector heading = unit_heading(track);
     const Vector probe = along(track->offset, PROBE, heading);
     const Region region = region_at(world, cut, probe, heading);

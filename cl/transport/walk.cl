@@ -69,9 +69,9 @@ FUNCTION bool passes_freely(const WorkItem* item, Photon* p) {
     const SceneParams* scene = &world->scene;
     uint label = code_is_label(scene, p->track.code) ? p->track.code : p->track.label;
     if (is_cut(scene, label)) {
-        const GLOBAL Cut* cut = cut_of(world, label);
+        const Cut cut = cut_of(world, label);
         const int zone = zone_at(cut, height_ahead(cut, &p->track));
-        enter_zone(world, &p->track, label, zone);
+        enter_zone(world, &p->track, label, cut, zone);
         label = label_in(content_of(cut, zone));
         if (label == p->track.label) {
             return true;

@@ -148,8 +148,8 @@ std::uint32_t FaceSheets::neighbour_of(const VoxelFace& face, int edge) const {
     return label(beside) == outer ? between(behind, beside, across) : no_face;
 }
 
-/// A smooth surface is a staircase whose treads or risers are single faces. So a turn between longer runs is the
-/// edge of a box, and a single riser with no other beside it is the rim of a plate.
+/// A smooth surface is a staircase whose treads or risers are single faces. So a turn between longer runs is
+/// the edge of a box, and a single riser with no other beside it is the rim of a plate.
 bool FaceSheets::is_crease(std::uint32_t face, int edge) const {
     constexpr int flat_run = 3, widest_tread = 64;
     const std::uint32_t next = faces[face].neighbours[edge];

@@ -46,7 +46,8 @@ inline PatchFit::Value value_at(const PatchFit& fit, const Vec3& p) {
 
 /// The function at a face's centre, and half its rise from the voxel centre behind to the one ahead. The face
 /// is right if the first is no larger in size.
-inline std::pair<double, double> level_and_leeway(const PatchFit& fit, const FaceSample& face, const Vec3& point) {
+inline std::pair<double, double> level_and_leeway(const PatchFit& fit, const FaceSample& face,
+                                                  const Vec3& point) {
     const auto [level, gradient] = value_at(fit, point);
     const Vec3 axis{fit.frame[0][face.axis], fit.frame[1][face.axis], fit.frame[2][face.axis]};
     return {level, face.sign * dot(gradient, axis) / 2};
@@ -88,7 +89,8 @@ double certainty(double leeway) {
 }
 
 void start(PatchFit& fit, std::span<const FaceSample> faces) {
-    const Vec3 by_axis{certainty(fit.frame[2][0] / 2), certainty(fit.frame[2][1] / 2), certainty(fit.frame[2][2] / 2)};
+    const Vec3 by_axis{certainty(fit.frame[2][0] / 2), certainty(fit.frame[2][1] / 2),
+                       certainty(fit.frame[2][2] / 2)};
     Equations equations;
     for (const FaceSample& face : faces) {
         const Vec3 point = in_frame(fit, face.offset);
@@ -102,7 +104,8 @@ void start(PatchFit& fit, std::span<const FaceSample> faces) {
 /// heeds the faces that are nearly wrong.
 void sharpen(PatchFit& fit, std::span<const FaceSample> faces, bool is_sharp) {
     // A rod is as round along the normal as it is across its axis.
-    fit.rounding = std::copysign(std::sqrt(fit.terms[4] * fit.terms[4] + fit.terms[5] * fit.terms[5] / 4), fit.terms[3]);
+    fit.rounding =
+        std::copysign(std::sqrt(fit.terms[4] * fit.terms[4] + fit.terms[5] * fit.terms[5] / 4), fit.terms[3]);
     fit.rounding = std::clamp(fit.rounding, -std::abs(fit.terms[3]), std::abs(fit.terms[3]));
     Equations equations;
     for (const FaceSample& face : faces) {
@@ -121,7 +124,8 @@ void sharpen(PatchFit& fit, std::span<const FaceSample> faces, bool is_sharp) {
 
 PatchFit::Value PatchFit::at(const Vec3& point) const {
     const auto [level, gradient] = value_at(*this, in_frame(*this, point - centre));
-    return {level - (3 * terms[3] + rounding) / 12, frame[0] * gradient[0] + frame[1] * gradient[1] + frame[2] * gradient[2]};
+    return {level - (3 * terms[3] + rounding) / 12,
+            frame[0] * gradient[0] + frame[1] * gradient[1] + frame[2] * gradient[2]};
 }
 
 double wrong_by(const PatchFit& fit, const FaceSample& face) {

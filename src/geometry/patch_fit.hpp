@@ -34,8 +34,8 @@ double wrong_by(const PatchFit& fit, const FaceSample& face);
 /// By least squares. `fits` is set unless the faces close around a blob.
 PatchFit fit_patch(const Vec3& centre, std::span<const FaceSample> faces);
 
-/// Goes on from there towards the middle of all that the faces allow, which for a clean surface is several times
-/// nearer to the truth.
+/// Goes on from there towards the middle of all that the faces allow, which for a clean surface is several
+/// times nearer to the truth.
 void refine(PatchFit& fit, std::span<const FaceSample> faces);
 
 /// The rms of `wrong_by`.

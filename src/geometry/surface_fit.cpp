@@ -1,8 +1,8 @@
 #include "geometry/surface_fit.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
-#include <optional>
 
 #include "base/parallel.hpp"
 
@@ -20,15 +20,17 @@ constexpr std::array<Scale, 2> wide_scales{{{8, {6.5, 12, 20}, 1}, {4, {3.5, 5.5
 constexpr int last_block = 2;
 constexpr double last_radius = 3.2;
 
-// In voxels, how far a fit may put voxels' centres on the wrong side: as an rms before and after it is refined,
-// at the worst face of the patch itself, and as an rms at the last scale.
+// In voxels, how far a fit may put voxels' centres on the wrong side: as an rms before and after it is
+// refined, at the worst face of the patch itself, and as an rms at the last scale.
 constexpr double rough_misfit = 0.07, good_misfit = 0.025, worst_face = 0.2, last_misfit = 0.15;
+constexpr double middle = 0.4;        // the share of its radius within which a fit holds well
 constexpr double most_samples = 300;  // of one fit, roughly
 
 class Fitter {
 public:
     /// For patches within these layers.
-    Fitter(const FaceSheets& sheets, std::size_t first_layer, std::size_t end_layer, std::vector<std::uint32_t>& patches)
+    Fitter(const FaceSheets& sheets, std::size_t first_layer, std::size_t end_layer,
+           std::vector<std::uint32_t>& patches)
         : faces_(sheets.faces), patches_(patches) {
         constexpr auto reach = static_cast<std::size_t>(wide_scales[0].radii.back()) + 3;
         first_ = sheets.layer_starts[std::max(first_layer, reach) - reach];
@@ -38,10 +40,8 @@ public:
     /// Gives a patch to those of `faces` that this scale suits, and leaves the others.
     void fit_wide(std::vector<std::uint32_t>& faces, const Scale& scale) {
         for (const std::uint32_t seed : faces) {
-            if (patches_[seed] == waiting && gather_patch(seed, scale.block, false)) {
-                if (const std::optional fit = widest_fit(scale)) {
-                    keep(*fit);
-                }
+            if (patches_[seed] == waiting && gather_patch(seed, scale.block, false) && !joins_neighbour()) {
+                fit_widest(scale);
             }
         }
         std::erase_if(faces, [&](std::uint32_t face) { return patches_[face] != tried; });
@@ -66,14 +66,41 @@ public:
     std::vector<PatchFit> fits;
 
 private:
-    void keep(const PatchFit& fit) {
+    void assign(std::size_t number) {
         for (const std::uint32_t face : std::span(found_).first(own_)) {
-            patches_[face] = fits.size();
+            patches_[face] = number;
         }
+    }
+
+    void keep(const PatchFit& fit) {
+        assign(fits.size());
         fits.push_back(fit);
     }
 
-    std::optional<PatchFit> widest_fit(const Scale& scale) {
+    bool suits_own_faces(const PatchFit& fit, double worst) const {
+        return std::ranges::all_of(std::span(samples_).first(own_), [&](FaceSample face) {
+            face.offset = face.offset + (centre_ - fit.centre);
+            return wrong_by(fit, face) <= worst;
+        });
+    }
+
+    /// A block often has only a corner of a sheet, which a wide fit nearby serves as well as its own would.
+    bool joins_neighbour() {
+        const auto end = wide_fits_.upper_bound(centre_[0] + middle * wide_scales[0].radii.back());
+        for (auto wide = wide_fits_.lower_bound(centre_[0] - middle * wide_scales[0].radii.back());
+             wide != end; ++wide) {
+            const auto [number, radius] = wide->second;
+            const Vec3 offset = fits[number].centre - centre_;
+            if (dot(offset, offset) < middle * middle * radius * radius &&
+                suits_own_faces(fits[number], worst_face / 2)) {
+                assign(number);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    void fit_widest(const Scale& scale) {
         std::array<PatchFit, 3> rough;
         std::size_t passed = 0;
         for (; passed < rough.size(); ++passed) {
@@ -87,19 +114,20 @@ private:
             PatchFit& fit = rough[passed];
             const std::span near = faces_within(scale.radii[passed]);
             refine(fit, near);
-            const auto is_wrong = [&](const FaceSample& face) { return wrong_by(fit, face) > worst_face; };
-            if (misfit_of(fit, near) < good_misfit && std::ranges::none_of(std::span(samples_).first(own_), is_wrong)) {
-                return fit;
+            if (misfit_of(fit, near) < good_misfit && suits_own_faces(fit, worst_face)) {
+                wide_fits_.emplace(centre_[0], std::pair(fits.size(), scale.radii[passed]));
+                keep(fit);
+                return;
             }
         }
-        return std::nullopt;
     }
 
     /// False if it folds back on itself, which with `stops_at_folds` it does not.
     bool gather_patch(std::uint32_t seed, int block, bool stops_at_folds) {
         const VoxelFace& first = faces_[seed];
         const auto belongs = [&](const VoxelFace& face) {
-            return ((face.voxel[0] ^ first.voxel[0]) | (face.voxel[1] ^ first.voxel[1]) | (face.voxel[2] ^ first.voxel[2])) < block &&
+            return ((face.voxel[0] ^ first.voxel[0]) | (face.voxel[1] ^ first.voxel[1]) |
+                    (face.voxel[2] ^ first.voxel[2])) < block &&
                    (!stops_at_folds || facing_[face.axis] * face.sign >= 0);
         };
         centre_ = facing_ = {};
@@ -148,7 +176,8 @@ private:
                     facing_[faces_[next].axis] * faces_[next].sign > -0.75) {
                     rim_.push_back(found_.size());
                     found_.push_back(next);
-                    samples_.push_back({faces_[next].centre() - centre_, faces_[next].axis, faces_[next].sign});
+                    samples_.push_back(
+                        {faces_[next].centre() - centre_, faces_[next].axis, faces_[next].sign});
                 }
             }
         }
@@ -160,7 +189,8 @@ private:
         if (radius > reach_) {
             spread_to(reach_ = radius);
         }
-        weighed_.clear();
+        weighed_.resize(std::max(weighed_.size(), samples_.size()));
+        std::size_t count = 0;
         const auto stride = static_cast<std::uint32_t>(4 * radius * radius / most_samples + 1);
         const std::uint32_t chance = UINT32_MAX / stride;
         const double per_square = 1 / (radius * radius);
@@ -168,11 +198,12 @@ private:
             const FaceSample& face = samples_[i];
             const bool is_edge_on = std::abs(facing_[face.axis]) < 0.25;
             const double nearness = 1 - dot(face.offset, face.offset) * per_square;
-            if (nearness > 0 && (is_edge_on || found_[i] * 0x9e3779b9U <= chance)) {
-                weighed_.push_back({face.offset, face.axis, face.sign, nearness * (is_edge_on ? 1 : stride)});
-            }
+            // Written either way, since a branch here could not be predicted.
+            weighed_[count] = {face.offset, face.axis, face.sign, nearness * (is_edge_on ? 1 : stride)};
+            count += static_cast<std::size_t>(nearness > 0) &
+                     static_cast<std::size_t>(is_edge_on || found_[i] * 0x9e3779b9U <= chance);
         }
-        return weighed_;
+        return {weighed_.data(), count};
     }
 
     const std::vector<VoxelFace>& faces_;
@@ -180,6 +211,7 @@ private:
     std::size_t first_;                 ///< of the faces that the patches can reach
     std::vector<std::uint32_t> marks_;  ///< for each of those, the mark of the last patch that did
     std::uint32_t mark_ = 0;
+    std::multimap<double, std::pair<std::size_t, double>> wide_fits_;  ///< by x: the number and the radius
 
     // Of the patch at hand
     Vec3 centre_{}, facing_{};

@@ -2,8 +2,8 @@
 // The smooth surface that a sheet of faces stands for, as a quadric for each patch of it.
 //
 // The true surface passes between the two voxel centres of every face. So it is fitted to the faces, over as
-// wide a stretch of the sheet as a quadric still parts those centres rightly: far on a skull, and hardly at all
-// in a fold of the cortex. Balls and rods are such quadrics, so nothing shrinks. Only correctly rounded
+// wide a stretch of the sheet as a quadric still parts those centres rightly: far on a skull, and hardly at
+// all in a fold of the cortex. Balls and rods are such quadrics, so nothing shrinks. Only correctly rounded
 // arithmetic is used, in a fixed order.
 
 #include "geometry/patch_fit.hpp"

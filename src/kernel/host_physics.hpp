@@ -48,8 +48,8 @@ inline bool is_cut(const SceneParams* scene, uint label) {
     return label >= scene->labels + 6;
 }
 
-inline const Cut* cut_of(const World* world, uint label) {
-    return &world->volume->cuts->cuts[label - (world->scene.labels + 6)];
+inline Cut cut_of(const World* world, uint label) {
+    return world->volume->cuts->cuts[label - (world->scene.labels + 6)];
 }
 
 inline uint label_at(const World* world, int x, int y, int z) {
