@@ -28,16 +28,55 @@ std::string direction_in_frame(const Scene& scene, const Vec3& direction) {
     return triple(scene.grid.direction_in_frame(direction));
 }
 
+/// One edge for cubes, and else three, with a range for a graded axis.
+std::string voxel_edges(const Grid& grid) {
+    if (!grid.is_uneven()) {
+        return concat(grid.spacing_mm);
+    }
+    std::string text;
+    for (const Slices& along : *grid.slices) {
+        text += text.empty() ? "" : " x ";
+        text += along.thinnest == along.thickest ? concat(along.thinnest)
+                                                 : concat("(", along.thinnest, " to ", along.thickest, ")");
+    }
+    return text;
+}
+
+template <class Number>
+std::string sizes_text(const std::array<Number, 3>& sizes) {
+    return concat(sizes[0], " x ", sizes[1], " x ", sizes[2]);
+}
+
 void describe_grid(const Scene& scene, std::ostream& out) {
-    const auto [nx, ny, nz] = scene.volume->size;
-    const double h = scene.grid.spacing_mm;
-    out << heading("volume") << nx * h << " x " << ny * h << " x " << nz * h << " mm: " << nx << " x " << ny
-        << " x " << nz << " voxels of " << h << " mm"
+    out << heading("volume") << sizes_text(scene.extent() * scene.grid.spacing_mm)
+        << " mm: " << sizes_text(scene.volume->size) << " voxels of " << voxel_edges(scene.grid) << " mm"
         << (scene.volume->flat_axis() >= 0 ? ", two-dimensional\n" : "\n");
     if (scene.grid.frame) {
         out << heading("frame") << "from " << triple(scene.grid.to_mm({})) << " to "
-            << triple(scene.grid.to_mm({1.0 * nx, 1.0 * ny, 1.0 * nz})) << " mm\n";
+            << triple(scene.grid.to_mm(scene.extent())) << " mm\n";
     }
+}
+
+std::size_t cut_voxel_count(const Cuts& cuts) {
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < cuts.parts.size(); ++i) {
+        count += i == 0 || cuts.parts[i - 1].voxel != cuts.parts[i].voxel ? 1 : 0;
+    }
+    return count;
+}
+
+void describe_surfaces(const Scene& scene, std::ostream& out) {
+    const Volume& volume = *scene.volume;
+    if (scene.surfaces == Surfaces::voxels && !volume.is_split()) {
+        out << heading("surfaces") << "the faces of voxels\n";
+        return;
+    }
+    const std::size_t cut = volume.cuts ? cut_voxel_count(*volume.cuts) : 0;
+    out << heading("surfaces") << (volume.is_split() ? "split voxels (svmc)" : "smooth") << ", cutting "
+        << cut << (cut == 1 ? " voxel\n" : " voxels\n");
+}
+
+void describe_boundaries(const Scene& scene, std::ostream& out) {
     out << heading("boundaries") << "reflection " << (scene.boundaries.fresnel ? "on" : "off")
         << ", specular entry " << (scene.boundaries.specular ? "on" : "off") << ", n outside "
         << scene.media[0].n;
@@ -55,24 +94,54 @@ void describe_grid(const Scene& scene, std::ostream& out) {
     out << "\n";
 }
 
-void describe_media(const Scene& scene, std::ostream& out) {
-    std::vector<std::size_t> counts(scene.media.size());
-    for (const std::uint32_t label : scene.volume->labels) {
-        ++counts[label];
+/// How much of the volume has one label.
+struct Amount {
+    double volume = 0;  ///< in grid units
+    std::size_t whole_voxels = 0, cut_voxels = 0;
+};
+
+std::vector<Amount> amounts_by_label(const Scene& scene) {
+    const Volume& volume = *scene.volume;
+    const Grid& grid = scene.grid;
+    std::vector<Amount> amounts(scene.media.size());
+    std::size_t voxel = 0;
+    for (std::uint32_t z = 0; z < volume.size[2]; ++z) {
+        for (std::uint32_t y = 0; y < volume.size[1]; ++y) {
+            const double area = grid.thickness(1, y) * grid.thickness(2, z);
+            for (std::uint32_t x = 0; x < volume.size[0]; ++x, ++voxel) {
+                const double size = area * grid.thickness(0, x);
+                Amount& own = amounts[volume.labels[voxel]];
+                double rest = 1;
+                for (const Part& part : volume.parts_of(voxel)) {
+                    amounts[part.label].volume += size * part.share;
+                    amounts[part.label].cut_voxels += part.share > 0 ? 1 : 0;
+                    rest -= part.share;
+                }
+                own.volume += size * std::max(rest, 0.0);
+                ++(rest < 1 ? own.cut_voxels : own.whole_voxels);
+            }
+        }
     }
-    for (std::size_t label = counts[0] > 0 ? 0 : 1; label < std::min(counts.size(), most_listed); ++label) {
+    return amounts;
+}
+
+void describe_media(const Scene& scene, std::ostream& out) {
+    const std::vector<Amount> amounts = amounts_by_label(scene);
+    const std::size_t listed = std::min(amounts.size(), most_listed);
+    for (std::size_t label = amounts[0].volume > 0 ? 0 : 1; label < listed; ++label) {
         const Medium& medium = scene.media[label];
+        const Amount& amount = amounts[label];
         out << heading(label == 0 ? "outside" : concat("medium ", label)) << named(medium.name)
-            << static_cast<double>(counts[label]) * scene.grid.voxel_volume_mm3() << " mm^3 ("
-            << counts[label] << " voxels)";
+            << amount.volume * scene.grid.voxel_volume_mm3() << " mm^3 (" << amount.whole_voxels << " voxels"
+            << (amount.cut_voxels > 0 ? concat(" and parts of ", amount.cut_voxels, ")") : ")");
         if (label > 0 && scene.volume->optics.empty()) {
             out << ", mua " << medium.mua << "/mm, mus " << medium.mus << "/mm, g " << medium.g << ", n "
                 << medium.n;
         }
         out << (label > 0 && !scene.volume->optics.empty() ? ", properties by voxel\n" : "\n");
     }
-    if (counts.size() > most_listed) {
-        out << heading("") << "and " << counts.size() - most_listed << " more media\n";
+    if (amounts.size() > most_listed) {
+        out << heading("") << "and " << amounts.size() - most_listed << " more media\n";
     }
 }
 
@@ -120,6 +189,31 @@ void describe_detectors(const Scene& scene, const Vec3& entry, std::ostream& out
     }
 }
 
+void describe_tally(const Scene& scene, std::ostream& out) {
+    if (!scene.bins) {
+        return;
+    }
+    const Grid& grid = scene.grid;
+    const Binning& binning = scene.bins->binning;
+    const auto& size = scene.bins->size;
+    out << heading("tally");
+    if (scene.bins->are_rings()) {
+        const std::uint32_t depth = binning.voxels[binning.beam_axis];
+        out << size[0] << " rings of " << binning.ring_width_mm << " mm about the beam through "
+            << triple(grid.to_mm(binning.beam_point)) << " mm, in " << size[2] << " layers of " << depth
+            << (depth == 1 ? " voxel" : " voxels");
+    } else if (binning.voxels == Binning().voxels) {
+        out << sizes_text(size) << " voxels";
+    } else {
+        out << sizes_text(size) << " bins of " << sizes_text(binning.voxels) << " voxels";
+    }
+    if (binning.first != Binning().first || binning.end != scene.volume->size) {
+        out << ", in the box from " << triple(grid.to_mm(grid.position(to_vec3(binning.first)))) << " to "
+            << triple(grid.to_mm(grid.position(to_vec3(binning.end)))) << " mm";
+    }
+    out << "\n";
+}
+
 void describe_run(const Scene& scene, std::ostream& out) {
     const TimeWindow& time = scene.time;
     out << heading("time") << time.start * 1e9 << " to " << time.end() * 1e9 << " ns in " << time.gates
@@ -141,9 +235,12 @@ std::string describe_scene(const Scene& scene) {
     const std::vector<SourceSurvey> surveys = survey_sources(scene);
     std::ostringstream out;
     describe_grid(scene, out);
+    describe_surfaces(scene, out);
+    describe_boundaries(scene, out);
     describe_media(scene, out);
     describe_sources(scene, surveys, out);
     describe_detectors(scene, surveys[0].entry, out);
+    describe_tally(scene, out);
     describe_run(scene, out);
     return out.str();
 }
