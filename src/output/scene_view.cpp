@@ -9,24 +9,33 @@
 namespace mcsim {
 namespace {
 
-/// An axis that runs along one of the frame's takes its name and coordinates. An oblique one keeps the
-/// grid's.
-ViewAxis view_axis(const Scene& scene, int axis, const Vec3& beam) {
-    ViewAxis view{{"xyz"[axis]}, scene.volume->size[axis], 0, scene.grid.spacing_mm, beam[axis] > 0.5};
-    if (!scene.grid.frame) {
-        return view;
+/// In fractional indices. A slice along a true surface would show nothing, so this is up to half a voxel in.
+Vec3 point_inside(const Scene& scene, const BeamAxis& beam, const Vec3& direction) {
+    if (!beam.hits) {
+        const Vec3 place = scene.grid.indices(beam.entry);
+        return Vec3{std::floor(place[0]), std::floor(place[1]), std::floor(place[2])} + Vec3{0.5, 0.5, 0.5};
     }
-    Vec3 one_voxel{};
-    one_voxel[axis] = 1;
-    const Vec3 corner = scene.grid.to_mm({});
-    const Vec3 step = scene.grid.to_mm(one_voxel) - corner;
-    for (int row = 0; row < 3; ++row) {
-        if (std::abs(step[row]) > (1 - 1e-8) * norm(step)) {
-            return {{"xyz"[row]}, view.size, corner[row], step[row], view.downward};
+    const Volume& volume = *scene.volume;
+    const std::array voxel = volume.coordinates(beam.voxel);
+    for (int halvings = 1; volume.cuts && halvings < 10; ++halvings) {
+        const double depth = std::ldexp(scene.grid.voxel_size(voxel)[beam.axis], -halvings);
+        const Vec3 point = scene.grid.indices(beam.entry + direction * depth);
+        if (volume.label_at_point(point) != 0) {
+            return point;
         }
     }
-    view.name = "grid " + view.name;
-    return view;
+    return to_vec3(voxel) + Vec3{0.5, 0.5, 0.5};
+}
+
+/// A point beyond the tally's box, or else the volume, goes to the middle of the nearest slice.
+Vec3 within_tally(const Scene& scene, Vec3 point) {
+    const Binning box = scene.bins ? scene.bins->binning : Binning{.end = scene.volume->size};
+    for (int axis = 0; axis < 3; ++axis) {
+        if (point[axis] < box.first[axis] || point[axis] >= box.end[axis]) {
+            point[axis] = std::clamp(point[axis], box.first[axis] + 0.5, box.end[axis] - 0.5);
+        }
+    }
+    return point;
 }
 
 std::vector<Vec3> parallelogram(const Vec3& corner, const Vec3& u, const Vec3& v) {
@@ -104,16 +113,11 @@ SceneView view_of(const Scene& scene) {
     SceneView view;
     const std::vector<Source> sources = scene.active_sources();
     const BeamAxis beam = beam_axis(scene, sources.at(0));
-    std::size_t rest = beam.voxel;
-    for (int axis = 0; axis < 3; ++axis) {
-        const std::uint32_t size = scene.volume->size[axis];
-        view.axes[axis] = view_axis(scene, axis, sources[0].direction);
-        view.entry[axis] =
-            beam.hits ? rest % size : static_cast<std::size_t>(std::clamp(beam.entry[axis], 0.0, size - 1.0));
-        rest /= size;
-    }
+    view.axes = view_axes(scene, beam);
+    view.focus = within_tally(scene, point_inside(scene, beam, sources[0].direction));
+    const auto [x, y, z] = frame_order(scene.grid);
     const int flat = scene.volume->flat_axis();
-    for (const Plane plane : {Plane{0, 2, 1}, Plane{1, 2, 0}, Plane{0, 1, 2}}) {
+    for (const Plane plane : {Plane{x, z, y}, Plane{y, z, x}, Plane{x, y, z}}) {
         if (flat < 0 || flat == plane.normal) {
             view.planes.push_back(plane);
         }
@@ -126,6 +130,24 @@ SceneView view_of(const Scene& scene) {
             source_marker(scene.light.type, sources[i], i + std::max(scene.light.selection, 1)));
     }
     return view;
+}
+
+std::optional<std::size_t> tally_index(const Scene& scene, std::size_t voxel) {
+    if (!scene.bins) {
+        return voxel;
+    }
+    const std::array at = scene.volume->coordinates(voxel);
+    for (int axis = 0; axis < 3; ++axis) {
+        if (at[axis] < scene.bins->binning.first[axis] || at[axis] >= scene.bins->binning.end[axis]) {
+            return std::nullopt;
+        }
+    }
+    return scene.bins->bin_of(scene.grid, at);
+}
+
+bool is_partly_tallied(const Scene& scene) {
+    return scene.bins && (scene.bins->are_rings() || scene.bins->binning.first != Binning().first ||
+                          scene.bins->binning.end != scene.volume->size);
 }
 
 std::string medium_name(const Scene& scene, std::size_t label) {

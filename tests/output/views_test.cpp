@@ -33,7 +33,7 @@ std::size_t pixels_of_colour(const std::string& png, Colour colour) {
 }
 
 Result with_fluence(const Scene& scene) {
-    const auto& size = scene.volume->size;
+    const std::array size = scene.tally_size();
     Result result;
     result.arrays["fluence"] =
         counting<float>({scene.time.gates, size[2], size[1], size[0]}, {"time", "z", "y", "x"});
@@ -48,6 +48,22 @@ double unpacked(const Json& volumes, const Json& frame, std::size_t cells, std::
                     code / volumes.at("value_steps").get<double>() + volumes.at("value_floor").get<double>());
 }
 
+/// Label 0 along one side, so that the block is a body and no slab.
+Scene body_scene() {
+    Scene scene = block_scene({8, 6, 4});
+    auto volume = std::make_shared<Volume>(*scene.volume);
+    for (std::size_t voxel = 0; voxel < volume->voxels(); voxel += 8) {
+        volume->labels[voxel] = 0;
+    }
+    scene.volume = volume;
+    return scene;
+}
+
+Scene tallied(Scene scene, const Binning& binning) {
+    scene.bins = std::make_shared<const Bins>(binning, *scene.volume, scene.grid);
+    return scene;
+}
+
 }  // namespace
 
 TEST_CASE("slices meet where the light enters, and it comes from above") {
@@ -55,7 +71,7 @@ TEST_CASE("slices meet where the light enters, and it comes from above") {
     scene.light.type = SourceType::planar;
     scene.light.sources = {{.position = {1, 1, -5}, .param1 = {3, 0, 0, 0}, .param2 = {0, 1, 0, 0}}};
     const SceneView view = view_of(scene);
-    CHECK(view.entry == std::array<std::uint32_t, 3>{2, 1, 0});
+    CHECK(view.focus == Vec3{2.5, 1.5, 0.5});
     CHECK(view.axes[2].downward);
     CHECK(view.markers.back().centre == Vec3{2.5, 1.5, -5});
     CHECK(view_of(block_scene({1, 6, 4})).planes.size() == 1);
@@ -68,6 +84,46 @@ TEST_CASE("axes take their names and coordinates from the frame") {
     CHECK(axis.name == "y");
     CHECK(axis.origin == 2.25);
     CHECK(axis.step == -0.5);
+}
+
+TEST_CASE("only a slab that is lit through its low face has its depth downward") {
+    CHECK_FALSE(view_of(body_scene()).axes[2].downward);
+    Scene slab = block_scene({8, 6, 4});
+    slab.light.sources = {{.position = {1, 1, -0.5}, .direction = unit({3, 1, 1})}};
+    CHECK(view_of(slab).axes[2].downward);
+    CHECK_FALSE(view_of(slab).axes[1].downward);
+    slab.light.sources = {{.position = {4, 3, 5}, .direction = {0, 0, -1}}};
+    CHECK_FALSE(view_of(slab).axes[2].downward);
+}
+
+TEST_CASE("the frame's z is upright and rises, even if it is oblique") {
+    const double tilt = GENERATE(0.0, 0.1);
+    Scene scene = block_scene();
+    scene.grid.frame = Frame{Vec4{0, -0.5, 0, 0}, Vec4{tilt, 0, 0.5, 0}, Vec4{-0.5, 0, tilt, 0}};
+    const SceneView view = view_of(scene);
+    CHECK(std::array{view.planes[0].across, view.planes[0].upright} == std::array{1, 0});
+    CHECK(std::array{view.planes[1].across, view.planes[1].upright} == std::array{2, 0});
+    CHECK(view.axes[0].name == (tilt == 0 ? "z" : "grid x"));
+    CHECK(view.axes[0].downward);
+    CHECK(view.axes[1].leftward);
+    CHECK_FALSE(view.axes[2].downward);
+}
+
+TEST_CASE("slices move into a tally's box, and the tissue beyond it is grey") {
+    const Scene scene =
+        tallied(block_scene({8, 6, 4}), {.first = {0, 0, 2}, .end = {4, 6, 4}, .voxels = {2, 2, 2}});
+    CHECK(view_of(scene).focus == Vec3{3.5, 3.5, 2.5});
+    CHECK(tally_index(scene, scene.volume->index(3, 5, 3)) == 5);
+    CHECK_FALSE(tally_index(scene, scene.volume->index(3, 5, 1)));
+
+    const Scratch scratch;
+    const Result result = with_fluence(scene);
+    write_picture(scratch / "box.png", scene, &result);
+    constexpr double voxel_pixels = 60 * 60, grey_voxels = 24 + 12 + 24;
+    CHECK(pixels_of_colour(contents(scratch / "box.png"), untallied_colour) ==
+          Approx(grey_voxels * voxel_pixels).epsilon(0.02));
+    const Json volumes = pack_volumes(scene, result);
+    CHECK(unpacked(volumes, volumes["totals"]["frames"][0], 6, 5) == Approx(6).epsilon(0.02));
 }
 
 TEST_CASE("the picture shows fluence if there is any, and else the media") {

@@ -12,6 +12,7 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
 from small_runs import GATES, mcsim, simulate, two_layers
+from view_scenes import graded_ball
 
 HOSTILE = "</script><img src=x onerror=\"document.title='run'\"><!--&amp;"
 
@@ -38,6 +39,13 @@ class Page:
 
     def images(self):
         return [self.browser.execute_script("return arguments[0].toDataURL()", c) for c in self.all("canvas")]
+
+    def point_at(self, right, up):
+        """Moves to shares of the first slice's width and height, and gives what the page reads there."""
+        canvas = self.one("canvas")
+        offsets = round((right - 0.5) * canvas.rect["width"]), round((0.5 - up) * canvas.rect["height"])
+        ActionChains(self.browser, duration=0).move_to_element_with_offset(canvas, *offsets).perform()
+        return self.one("#readout").text
 
     def assert_reads(self, expected):
         """The page rounds to 2 %, and prints two digits."""
@@ -179,6 +187,43 @@ def test_a_flat_domain_has_one_slice(browser, tmp_path):
     page = Page(browser, html)
     assert len(page.images()) == 1
     page.assert_reads(stored(html, "fluence")[:, 0, 9, 0].sum())
+
+
+def test_a_graded_grid_is_to_scale_with_its_true_surfaces(browser, tmp_path):
+    html = report(tmp_path, scene=graded_ball())
+    page, fluence = Page(browser, html), stored(html, "fluence").sum(axis=0)
+    assert "voxels of 1 × 2 × (0.25 to 2) mm with smooth surfaces" in page.one("header").text
+    assert page.one("canvas").rect["height"] / page.one("canvas").rect["width"] == pytest.approx(0.75, 0.01)
+    # Each pair of points lies in one voxel. The second voxel's centre is outside.
+    assert "medium 3" in page.point_at(8.5 / 20, 3.65 / 15)
+    assert "medium 1" in page.point_at(8.5 / 20, 3.9 / 15)
+    assert "medium 1" in page.point_at(3.9 / 20, 2.92 / 15)
+    page.assert_reads(fluence[9, 5, 3])
+    assert "outside" in page.point_at(3.2 / 20, 2.7 / 15)
+
+
+@pytest.mark.parametrize(
+    ("tally", "words", "bin_index"),
+    [
+        ({"Box": [4, 2, 1, 17, 8, 16], "Bin": [2, 1, 3]}, "7 × 6 × 5 bins of 2 × 1 × 3 voxels", (4, 3, 4)),
+        ({"RingWidth": 2}, "4 rings of 2 mm", (14, 1)),
+    ],
+)
+def test_a_voxel_shows_the_value_of_its_bin(browser, tmp_path, tally, words, bin_index):
+    html = report(tmp_path, "--plot", scene=graded_ball(tally))
+    page = Page(browser, html)
+    assert words in page.one("header").text
+    page.point_at(13.5 / 20, 6 / 15)  # voxel (13, 5, 14)
+    page.assert_reads(stored(html, "fluence").sum(axis=0)[bin_index])
+    assert "medium 1 · not tallied" in page.point_at(1.6 / 20, 10 / 15)
+
+
+def test_the_frame_decides_which_way_is_up(browser, tmp_path):
+    scene = two_layers()
+    scene["Domain"]["Frame"] = [[0, -0.5, 0, 0], [0, 0, 0.5, 0], [-0.5, 0, 0, 0]]
+    page = Page(browser, report(tmp_path, scene=scene))
+    assert "(0, 0, 0) mm" in page.point_at(0.97, 0.97)
+    assert "(-7.5, 0, -9.5) mm" in page.point_at(0.03, 0.03)
 
 
 def test_a_shard_is_marked_partial(browser, tmp_path):

@@ -11,28 +11,34 @@ namespace {
 
 constexpr Colour shadow = 0x101318;
 
-void draw_voxels(Canvas& canvas, const Panel& panel, const std::function<Colour(std::size_t)>& colour_of) {
-    const auto label_at = [&](int x, int y) {
-        return panel.volume.labels[panel.voxel_at(std::max(x, 0), std::max(y, 0))];
-    };
+void draw_tissue(Canvas& canvas, const Panel& panel, const Colouring& colour_of) {
+    std::vector<SlicePoint> row(panel.width);  // from x on, it still holds the row above
     for (int y = 0; y < panel.height; ++y) {
         for (int x = 0; x < panel.width; ++x) {
-            const std::uint32_t label = label_at(x, y);
-            const Colour colour = label == 0 ? colours::outside : colour_of(panel.voxel_at(x, y));
-            const bool edge = label != label_at(x - 1, y) || label != label_at(x, y - 1);
-            const bool bright = (colour >> 8 & 255) > 150;
-            canvas.paint(panel.left + x, panel.top + y,
-                         edge ? mix(colour, bright ? shadow : 0xffffff, 0.4) : colour);
+            const SlicePoint point = panel.point_at(x, y);
+            const SlicePoint& before = x > 0 ? row[x - 1] : point;
+            const SlicePoint& above = y > 0 ? row[x] : point;
+            const bool is_tallied = point.tally_index.has_value();
+            Colour colour = point.label == 0 ? colours::outside : colour_of(point);
+            if (is_tallied != before.tally_index.has_value() || is_tallied != above.tally_index.has_value()) {
+                colour = shadow;
+            } else if (point.label != before.label || point.label != above.label) {
+                colour = mix(colour, (colour >> 8 & 255) > 150 ? shadow : 0xffffff, 0.4);
+            }
+            canvas.paint(panel.left + x, panel.top + y, colour);
+            row[x] = point;
         }
     }
 }
 
-/// Round values in mm, each with its grid coordinate, about `spacing` voxels apart.
-std::vector<std::pair<std::string, double>> ticks(const ViewAxis& axis, double spacing) {
+/// Round values in mm, each with its coordinate, for an axis that is so many pixels long.
+std::vector<std::pair<std::string, double>> ticks(const ViewAxis& axis, int pixels) {
+    constexpr double tick_pixels = 62;
+    const double spacing = axis.length() * std::min(tick_pixels / pixels, 0.4);  // a short axis needs two too
     const double rough = spacing * std::abs(axis.step);
     const double decade = std::pow(10, std::floor(std::log10(rough)));
     const double step = decade * (rough > 5 * decade ? 10 : rough > 2 * decade ? 5 : 2);
-    const auto [low, high] = std::minmax({axis.origin, axis.origin + axis.size * axis.step});
+    const auto [low, high] = std::minmax({axis.origin, axis.mm(axis.length())});
     std::vector<std::pair<std::string, double>> found;
     for (auto i = std::llround(std::ceil(low / step - 1e-6)); i <= high / step + 1e-6; ++i) {
         found.emplace_back(concat(i * step), (i * step - axis.origin) / axis.step);
@@ -46,24 +52,28 @@ void draw_axes(Canvas& canvas, const Panel& panel) {
     const double left = panel.left - 0.5, right = left + panel.width + 1;
     const double top = panel.top - 0.5, bottom = top + panel.height + 1;
     std::vector<Polyline> lines{{{left, top}, {right, top}, {right, bottom}, {left, bottom}, {left, top}}};
-    constexpr double tick_pixels = 62;
-    for (const auto& [text, at] : ticks(axes[across], tick_pixels * axes[across].size / panel.width)) {
+    for (const auto& [text, at] : ticks(axes[across], panel.width)) {
         const double x = panel.project({at, at, at})[0];
         lines.push_back({{x, bottom}, {x, bottom + 6}});
         canvas.write(text, {x, bottom + 20}, {.height = 13, .anchor = 0.5});
     }
-    for (const auto& [text, at] : ticks(axes[upright], tick_pixels * axes[upright].size / panel.height)) {
+    for (const auto& [text, at] : ticks(axes[upright], panel.height)) {
         const double y = panel.project({at, at, at})[1];
         lines.push_back({{left, y}, {left - 6, y}});
         canvas.write(text, {left - 11, y}, {.height = 13, .anchor = 1});
     }
     canvas.stroke(lines, {.width = 1});
+    const auto title = [&](int axis, int pixels) {
+        return axes[axis].name +
+               (pixels > axes[axis].length() * panel.scale + 1 ? " (mm, stretched)" : " (mm)");
+    };
     const double middle = (left + right) / 2;
-    canvas.write(axes[across].name + " (mm)", {middle, bottom + 46}, {.anchor = 0.5});
-    canvas.write(axes[upright].name + " (mm)", {left - 66, (top + bottom) / 2},
+    canvas.write(title(across, panel.width), {middle, bottom + 46}, {.anchor = 0.5});
+    canvas.write(title(upright, panel.height), {left - 66, (top + bottom) / 2},
                  {.anchor = 0.5, .upward = true});
-    const double position = axes[normal].origin + (panel.view.entry[normal] + 0.5) * axes[normal].step;
-    canvas.write(concat(axes[normal].name, " = ", position, " mm"), {middle, top - 46}, {.anchor = 0.5});
+    const double position = axes[normal].mm(panel.scene.grid.position(normal, panel.view.focus[normal]));
+    canvas.write(concat(axes[normal].name, " = ", std::round(position * 1e5) / 1e5 + 0.0, " mm"),
+                 {middle, top - 46}, {.anchor = 0.5});
 }
 
 Polyline ring(const Point& centre, double radius) {
@@ -78,7 +88,8 @@ Polyline ring(const Point& centre, double radius) {
 
 /// An arrow that ends at the source, or a small ring if there is no beam or it is seen end on.
 std::vector<Polyline> source_sign(const Panel& panel, const Marker& marker, const Point& tip) {
-    const double sideways = marker.direction[panel.plane.across];
+    const double sideways =
+        marker.direction[panel.plane.across] * (panel.view.axes[panel.plane.across].leftward ? -1 : 1);
     const double down =
         marker.direction[panel.plane.upright] * (panel.view.axes[panel.plane.upright].downward ? 1 : -1);
     const double length = std::hypot(sideways, down);
@@ -99,7 +110,10 @@ bool is_in_slice(const Panel& panel, const Marker& marker) {
     for (const Vec3& corner : marker.outline) {
         reach = std::max(reach, std::abs(corner[normal] - marker.centre[normal]));
     }
-    return std::abs(marker.centre[normal] - panel.view.entry[normal] - 0.5) <= reach + 1;
+    const Grid& grid = panel.scene.grid;
+    const double slice = panel.view.focus[normal];
+    return std::abs(marker.centre[normal] - grid.position(normal, slice)) <=
+           reach + grid.thickness(normal, static_cast<std::int64_t>(slice));
 }
 
 /// A marker beyond the panel is drawn at its edge, so that it does not cover the labels.
@@ -110,8 +124,7 @@ void draw_marker(Canvas& canvas, const Panel& panel, const Marker& marker) {
                      std::clamp<double>(point[1], panel.top, panel.top + panel.height)};
     };
     const Point centre = place(marker.centre);
-    const double radius =
-        std::max(4.0, marker.radius * panel.width / panel.view.axes[panel.plane.across].size);
+    const double radius = std::max(4.0, marker.radius * panel.scale);
     std::vector<Polyline> lines =
         marker.source ? source_sign(panel, marker, centre) : std::vector<Polyline>{ring(centre, radius)};
     for (std::size_t i = 0; i < marker.outline.size(); ++i) {
@@ -131,23 +144,28 @@ void draw_marker(Canvas& canvas, const Panel& panel, const Marker& marker) {
 
 }  // namespace
 
-std::size_t Panel::voxel_at(int x, int y) const {
-    std::array<std::uint32_t, 3> voxel = view.entry;
-    const int row = view.axes[plane.upright].downward ? y : height - 1 - y;
-    voxel[plane.across] = static_cast<std::uint32_t>((x + 0.5) * volume.size[plane.across] / width);
-    voxel[plane.upright] = static_cast<std::uint32_t>((row + 0.5) * volume.size[plane.upright] / height);
-    return volume.index(voxel[0], voxel[1], voxel[2]);
+SlicePoint Panel::point_at(int x, int y) const {
+    const auto place = [&](int axis, double share) {
+        return scene.grid.index(axis, share * view.axes[axis].length());
+    };
+    const double right = (x + 0.5) / width, down = (y + 0.5) / height;
+    Vec3 point = view.focus;
+    point[plane.across] = place(plane.across, view.axes[plane.across].leftward ? 1 - right : right);
+    point[plane.upright] = place(plane.upright, view.axes[plane.upright].downward ? down : 1 - down);
+    const auto whole = [&](int axis) { return static_cast<std::size_t>(point[axis]); };
+    const std::size_t voxel = scene.volume->index(whole(0), whole(1), whole(2));
+    return {scene.volume->label_at_point(point), voxel, tally_index(scene, voxel)};
 }
 
 Point Panel::project(const Vec3& position) const {
-    const double share = position[plane.upright] / volume.size[plane.upright];
-    return {left + width * position[plane.across] / volume.size[plane.across],
-            top + height * (view.axes[plane.upright].downward ? share : 1 - share)};
+    const double across = position[plane.across] / view.axes[plane.across].length();
+    const double upright = position[plane.upright] / view.axes[plane.upright].length();
+    return {left + width * (view.axes[plane.across].leftward ? 1 - across : across),
+            top + height * (view.axes[plane.upright].downward ? upright : 1 - upright)};
 }
 
-void draw_panel(Canvas& canvas, const Panel& panel,
-                const std::function<Colour(std::size_t voxel)>& colour_of) {
-    draw_voxels(canvas, panel, colour_of);
+void draw_panel(Canvas& canvas, const Panel& panel, const Colouring& colour_of) {
+    draw_tissue(canvas, panel, colour_of);
     draw_axes(canvas, panel);
     for (const Marker& marker : panel.view.markers) {
         draw_marker(canvas, panel, marker);

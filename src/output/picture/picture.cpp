@@ -16,37 +16,38 @@ constexpr int longest_side = 480, shortest_side = 60;
 constexpr int left_margin = 94, top_margin = 124, bottom_margin = 76, key_width = 170, legend_row = 30;
 constexpr int most_decades = 8;
 
-using ValueOf = std::function<double(std::size_t voxel)>;
+/// Nothing for a point that the tally leaves out.
+using ValueOf = std::function<std::optional<double>(const SlicePoint&)>;
 
 /// Side by side and to one scale, except that a very thin axis is stretched until it can be seen.
-std::vector<Panel> lay_out(const Volume& volume, const SceneView& view) {
-    const double longest = std::ranges::max(volume.size);
+std::vector<Panel> lay_out(const Scene& scene, const SceneView& view) {
+    const double longest = std::ranges::max(scene.extent());
     const double side = view.planes.size() == 1 ? 1.5 * longest_side : longest_side;
     const auto pixels = [&](int axis) {
-        return std::max(shortest_side, static_cast<int>(side * volume.size[axis] / longest));
+        return std::max(shortest_side, static_cast<int>(side * view.axes[axis].length() / longest));
     };
     std::vector<Panel> panels;
     int left = left_margin;
     for (const Plane& plane : view.planes) {
-        panels.push_back(
-            {volume, view, plane, left, top_margin, pixels(plane.across), pixels(plane.upright)});
+        panels.push_back({scene, view, plane, left, top_margin, pixels(plane.across), pixels(plane.upright),
+                          side / longest});
         left += panels.back().width + left_margin + 16;
     }
     return panels;
 }
 
-/// The voxels of tissue that the panels show.
-std::vector<std::size_t> visible_voxels(const std::vector<Panel>& panels) {
-    std::vector<std::size_t> voxels;
+/// The tissue that the panels show.
+std::vector<SlicePoint> visible_tissue(const std::vector<Panel>& panels) {
+    std::vector<SlicePoint> points;
     for (const Panel& panel : panels) {
         for (int pixel = 0; pixel < panel.width * panel.height; ++pixel) {
-            const std::size_t voxel = panel.voxel_at(pixel % panel.width, pixel / panel.width);
-            if (panel.volume.labels[voxel] != 0) {
-                voxels.push_back(voxel);
+            if (const SlicePoint point = panel.point_at(pixel % panel.width, pixel / panel.width);
+                point.label != 0) {
+                points.push_back(point);
             }
         }
     }
-    return voxels;
+    return points;
 }
 
 /// Colours by the logarithm, from a whole decade up to the largest value.
@@ -61,10 +62,10 @@ struct LogScale {
     }
 };
 
-LogScale fit_scale(const std::vector<std::size_t>& voxels, const ValueOf& value_of) {
+LogScale fit_scale(const std::vector<SlicePoint>& points, const ValueOf& value_of) {
     std::vector<double> values;
-    for (const std::size_t voxel : voxels) {
-        if (const double value = value_of(voxel); value > 0) {
+    for (const SlicePoint& point : points) {
+        if (const double value = value_of(point).value_or(0); value > 0) {
             values.push_back(value);
         }
     }
@@ -117,11 +118,14 @@ void draw_legend(Canvas& canvas, int left, int height, const Scene& scene,
 
 /// The first wavelength and source, summed over gates. Signed patterns give their magnitude.
 ValueOf fluence_of(const Scene& scene, const Array& fluence) {
-    return [&values = fluence.as<float>(), voxels = scene.volume->voxels(),
-            gates = scene.time.gates](std::size_t voxel) {
+    return [&values = fluence.as<float>(), bins = scene.tally_bins(),
+            gates = scene.time.gates](const SlicePoint& point) -> std::optional<double> {
+        if (!point.tally_index) {
+            return std::nullopt;
+        }
         double sum = 0;
         for (std::size_t gate = 0; gate < gates; ++gate) {
-            sum += values.at(gate * voxels + voxel);
+            sum += values.at(gate * bins + *point.tally_index);
         }
         return std::abs(sum);
     };
@@ -136,24 +140,29 @@ std::string photon_count(std::uint64_t photons) {
 }
 
 std::string fluence_title(const Scene& scene, const Result& result, const Array& fluence) {
-    const std::string which = index_name(scene, fluence, fluence.shape.size() - 4, 0);
+    const std::string which = index_name(scene, fluence, fluence.shape.size() - 1 - tally_axes(scene), 0);
     return concat("fluence from ", photon_count(result.summary.value("photons", scene.photons)),
                   which.empty() ? "" : ", ", which,
                   result.summary.value("partial", false) ? " (partial run)" : "");
 }
 
 /// The name, and what the signs mean.
-void draw_heading(Canvas& canvas, const Scene& scene, const std::string& title, int bottom) {
+void draw_heading(Canvas& canvas, const Scene& scene, const std::string& title, int bottom,
+                  bool has_fluence) {
     canvas.write(title, {24, 28}, {.height = 17, .pen = {.width = 2}});
     double left = 24;
-    const auto explain = [&](const std::string& text, Colour colour) {
-        canvas.stroke({{{left, bottom + 0.0}, {left + 18, bottom + 0.0}}}, {colour, 5});
+    const auto explain = [&](const std::string& text, const Canvas::Pen& pen) {
+        canvas.stroke({{{left, bottom + 0.0}, {left + 18, bottom + 0.0}}}, pen);
         canvas.write(text, {left + 28, bottom + 0.0}, {.height = 12});
         left += 56 + 12 * letter(text).width;
     };
-    explain("source", colours::source);
+    explain("source", {colours::source, 5});
     if (!scene.detectors.empty()) {
-        explain("detector (faint if outside the slice)", colours::detector);
+        explain("detector (faint if outside the slice)", {colours::detector, 5});
+    }
+    if (is_partly_tallied(scene)) {
+        explain(has_fluence ? "not tallied" : "edge of the tally",
+                has_fluence ? Canvas::Pen{untallied_colour, 12} : Canvas::Pen{});
     }
 }
 
@@ -162,20 +171,21 @@ void draw_heading(Canvas& canvas, const Scene& scene, const std::string& title, 
 void write_picture(const std::filesystem::path& png, const Scene& scene, const Result* result) {
     const Volume& volume = *scene.volume;
     const SceneView view = view_of(scene);
-    const std::vector<Panel> panels = lay_out(volume, view);
-    const std::vector<std::size_t> voxels = visible_voxels(panels);
+    const std::vector<Panel> panels = lay_out(scene, view);
+    const std::vector<SlicePoint> tissue = visible_tissue(panels);
 
     std::string subject = "media";
     std::string bar_title;
     ValueOf value_of;
-    if (result != nullptr && result->arrays.contains("fluence")) {
+    const bool has_fluence = result != nullptr && result->arrays.contains("fluence");
+    if (has_fluence) {
         const Array& fluence = result->arrays.at("fluence");
         subject = fluence_title(scene, *result, fluence);
         bar_title = concat("fluence per mm", superscript, 2);
         value_of = fluence_of(scene, fluence);
     } else if (!volume.optics.empty()) {
         bar_title = "absorption coefficient per mm";
-        value_of = [&](std::size_t voxel) { return volume.optics[voxel].mua; };
+        value_of = [&](const SlicePoint& point) { return volume.optics[point.voxel].mua; };
     }
 
     const std::string title = scene.output.name.substr(0, 60) + ": " + subject;
@@ -185,19 +195,20 @@ void write_picture(const std::filesystem::path& png, const Scene& scene, const R
     const int width = std::max(key_left + key_width + (value_of ? -36 : 130),
                                static_cast<int>(48 + 17 * letter(title).width));
     Canvas canvas(width, top_margin + height + bottom_margin + legend_row);
-    draw_heading(canvas, scene, title, top_margin + height + bottom_margin + 6);
+    draw_heading(canvas, scene, title, top_margin + height + bottom_margin + 6, has_fluence);
 
-    std::function<Colour(std::size_t)> colour_of = [&](std::size_t voxel) {
-        return medium_colour(volume.labels[voxel]);
-    };
+    Colouring colour_of = [](const SlicePoint& point) { return medium_colour(point.label); };
     if (value_of) {
-        const LogScale scale = fit_scale(voxels, value_of);
-        colour_of = [&, scale](std::size_t voxel) { return scale.colour(std::log10(value_of(voxel))); };
+        const LogScale scale = fit_scale(tissue, value_of);
+        colour_of = [&, scale](const SlicePoint& point) {
+            const std::optional value = value_of(point);
+            return value ? scale.colour(std::log10(*value)) : untallied_colour;
+        };
         draw_colour_bar(canvas, key_left, height, scale, bar_title);
     } else {
         std::set<std::uint32_t> labels;
-        for (const std::size_t voxel : voxels) {
-            labels.insert(volume.labels[voxel]);
+        for (const SlicePoint& point : tissue) {
+            labels.insert(point.label);
         }
         draw_legend(canvas, key_left, height, scene, labels);
     }

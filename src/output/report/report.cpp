@@ -16,13 +16,16 @@ extern const char* const report_script;
 
 namespace {
 
-Json view_data(const SceneView& view) {
-    Json data{{"entry", view.entry}};
+Json view_data(const Scene& scene) {
+    const SceneView view = view_of(scene);
+    Json data{{"focus", view.focus}, {"order", frame_order(scene.grid)}};
     for (const ViewAxis& axis : view.axes) {
         data["axes"].push_back({{"name", axis.name},
-                                {"size", axis.size},
+                                {"size", axis.faces.size() - 1},
+                                {"faces", axis.faces},
                                 {"origin", axis.origin},
                                 {"step", axis.step},
+                                {"leftward", axis.leftward},
                                 {"downward", axis.downward}});
     }
     for (const Plane& plane : view.planes) {
@@ -40,15 +43,38 @@ Json view_data(const SceneView& view) {
     return data;
 }
 
+/// Null if the tally has every voxel.
+Json tally_data(const Scene& scene) {
+    if (!scene.bins) {
+        return nullptr;
+    }
+    const Binning& binning = scene.bins->binning;
+    Json data{{"size", scene.bins->size},
+              {"first", binning.first},
+              {"end", binning.end},
+              {"voxels", binning.voxels},
+              {"partial", is_partly_tallied(scene)}};
+    if (scene.bins->are_rings()) {
+        data["rings"] = {{"width_mm", binning.ring_width_mm},
+                         {"width", scene.grid.from_mm(binning.ring_width_mm)},
+                         {"axis", binning.beam_axis},
+                         {"centre", binning.beam_point}};
+    }
+    return data;
+}
+
 Json scene_data(const Scene& scene) {
     constexpr std::size_t most_media = 256;
-    Json data{{"voxel_mm", scene.grid.spacing_mm},
-              {"source_type", source_type_names[static_cast<int>(scene.light.type)]},
-              {"sources", scene.active_sources().size()},
-              {"time", {{"start", scene.time.start}, {"step", scene.time.step}, {"gates", scene.time.gates}}},
-              {"per_voxel", !scene.volume->optics.empty()},
-              {"media_count", scene.media.size() - 1},
-              {"media", Json::array()}};
+    Json data{
+        {"unit_mm", scene.grid.spacing_mm},
+        {"surfaces", scene.volume->is_split() ? "split" : surface_names[static_cast<int>(scene.surfaces)]},
+        {"tally", tally_data(scene)},
+        {"source_type", source_type_names[static_cast<int>(scene.light.type)]},
+        {"sources", scene.active_sources().size()},
+        {"time", {{"start", scene.time.start}, {"step", scene.time.step}, {"gates", scene.time.gates}}},
+        {"per_voxel", !scene.volume->optics.empty()},
+        {"media_count", scene.media.size() - 1},
+        {"media", Json::array()}};
     for (std::size_t label = 1; label < std::min(scene.media.size(), most_media + 1); ++label) {
         const Medium& medium = scene.media[label];
         data["media"].push_back({{"label", label},
@@ -107,9 +133,10 @@ std::string embedded_json(const Json& data) {
 
 std::string page(Json data) {
     data["version"] = MCSIM_VERSION;
-    data["colours"] = {{"light", colours::light},   {"error", colours::error},
-                       {"media", colours::media},   {"outside", colours::outside},
-                       {"source", colours::source}, {"detector", colours::detector}};
+    data["colours"] = {{"light", colours::light},      {"error", colours::error},
+                       {"media", colours::media},      {"outside", colours::outside},
+                       {"source", colours::source},    {"detector", colours::detector},
+                       {"untallied", untallied_colour}};
     return concat(R"(<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">
@@ -135,7 +162,7 @@ std::string report_html(const Scene& scene, const Result& result) {
               {"summary", result.summary},
               {"attributes", result.attributes},
               {"scene", scene_data(scene)},
-              {"view", view_data(view_of(scene))},
+              {"view", view_data(scene)},
               {"plots", Json::object()}};
     for (const char* path : {"detectors/curve", "detectors/amplitude", "detectors/phase", "reflectance",
                              "dose/fluence_by_depth", "dose/absorbed_by_depth"}) {

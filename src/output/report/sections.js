@@ -3,6 +3,36 @@
 const { summary } = data;
 const percent = (share, error) => withError(share, error, 100);
 
+/** One edge for cubes, and else three, with a range for a graded axis. */
+function voxelEdges() {
+    const edges = data.view.axes.map((axis) => {
+        const thicknesses = axis.faces.slice(1).map((_, slice) => thicknessOf(axis, slice));
+        const [least, most] = extent(thicknesses).map((edge) => number(edge * data.scene.unit_mm));
+        return least === most ? least : `(${least} to ${most})`;
+    });
+    return new Set(edges).size === 1 ? edges[0] : edges.join(" × ");
+}
+
+function tallyText({ size, first, end, voxels, rings }) {
+    const { axes, order } = data.view;
+    const range = (i) => {
+        const ends = extent([first[i], end[i]].map((face) => millimetres(axes[i], axes[i].faces[face])));
+        return `${axes[i].name} = ${ends.map((mm) => number(mm, 5)).join(" to ")} mm`;
+    };
+    const limits = order.filter((i) => end[i] - first[i] < axes[i].size).map(range);
+    const bins = rings
+        ? `${counted(size[0], "ring")} of ${number(rings.width_mm)} mm about the beam, ` +
+          `in ${counted(size[2], "layer")} of ${counted(voxels[rings.axis], "voxel")}`
+        : `${size.join(" × ")} ${Math.max(...voxels) > 1 ? `bins of ${voxels.join(" × ")} ` : ""}voxels`;
+    return `The tally has ${bins}${limits.length ? ", within " : ""}${limits.join(", ")}.`;
+}
+
+const surfaceTexts = {
+    voxels: "",
+    smooth: " with smooth surfaces",
+    split: " with split voxels (svmc)",
+};
+
 function runHeader() {
     const { scene, view } = data;
     const { energy, seconds } = summary;
@@ -13,10 +43,11 @@ function runHeader() {
         {},
         html("h1", {}, data.name),
         note(
-            `Monte Carlo photon transport in ${size} voxels of ${number(scene.voxel_mm)} mm, from ` +
+            `Monte Carlo photon transport in ${size} voxels of ${voxelEdges()} mm${surfaceTexts[scene.surfaces]}, from ` +
                 `${counted(scene.sources, scene.source_type + " source")}, in ${counted(scene.time.gates, "time gate")} ` +
                 `from ${timeSpan([0, scene.time.gates])}.`,
         ),
+        note(scene.tally && tallyText(scene.tally)),
         partial &&
             html(
                 "p",

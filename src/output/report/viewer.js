@@ -23,7 +23,7 @@ function timeSpan([first, end]) {
 
 class Viewer {
     constructor() {
-        this.voxel = data.view.entry;
+        this.voxel = data.view.focus.map(Math.floor);
         this.slices = data.view.planes.map((plane) => new Slice(plane, this));
         this.key = html("div", { id: "key" });
         this.readout = html("p", { id: "readout" });
@@ -89,7 +89,7 @@ class Viewer {
         const [index, group] = [this.choice.selectedIndex, this.gate.valueAsNumber];
         const request = (this.request = {});
         this.element.ariaBusy = "true";
-        this.labelOf ??= await loadLabels();
+        this.labels ??= await loadLabels();
         if (index >= 0) {
             const total = this.index === index ? this.total : await loadField(index, -1);
             const shown = group < 0 ? total : await loadField(index, group);
@@ -107,12 +107,17 @@ class Viewer {
         this.element.ariaBusy = "false";
     }
 
+    /** Where slices meet in a voxel, in fractional indices. That is the same place in every voxel. */
+    crossing(voxel = this.voxel) {
+        return voxel.map((index, axis) => index + (data.view.focus[axis] % 1));
+    }
+
     moveTo(voxel) {
         this.voxel = voxel;
         this.draw();
     }
 
-    /** The colour of each voxel, and the key that explains it. All gates share the scale of their sum. */
+    /** The colour of tissue by its bin and medium, and the key. All gates share the scale of their sum. */
     colouring() {
         if (this.showMedia.checked) {
             const entries = data.scene.media.map((medium) => [
@@ -121,11 +126,14 @@ class Viewer {
             ]);
             return { colourOf: (_, medium) => mediumColour(medium), key: legend(entries.slice(0, 36)) };
         }
+        const ifTallied = (colourOf) => (bin) => (bin ? colourOf(bin) : data.colours.untallied);
         if (this.showError.checked) {
             const scale = [data.colours.error, -3, 0];
             const colour = logColours(...scale);
             return {
-                colourOf: (voxel) => (this.shown.value(voxel) ? colour(this.shown.error(voxel)) : noLight),
+                colourOf: ifTallied((bin) =>
+                    this.shown.value(bin) ? colour(this.shown.error(bin)) : noLight,
+                ),
                 key: colourBar(
                     ...scale,
                     "Relative standard error (grey: no light)",
@@ -137,13 +145,13 @@ class Viewer {
         const colour = logColours(...scale);
         const title = `${this.field.quantity}${this.total.signed ? ", magnitude" : ""}`;
         return {
-            colourOf: (voxel) => colour(Math.abs(this.shown.value(voxel))),
+            colourOf: ifTallied((bin) => colour(Math.abs(this.shown.value(bin)))),
             key: colourBar(...scale, `${title} (${prettyUnits(this.field.units)})`),
         };
     }
 
     draw() {
-        if (!this.labelOf || (data.volumes.fields.length > 0 && !this.shown)) {
+        if (!this.labels || (data.volumes.fields.length > 0 && !this.shown)) {
             return;
         }
         const { colourOf, key } = this.colouring();
@@ -167,7 +175,10 @@ class Viewer {
                 ? "Values are per unit of energy that entered the tissue, and rounded to 2 % for this page."
                 : "This run kept no fluence volume.",
             this.shown?.step > 1 &&
-                `To keep the page small, they are means over cubes of ${this.shown.step} voxels a side.`,
+                `To keep the page small, they are means over blocks of ${this.shown.step} ` +
+                    `${data.scene.tally ? "bins" : "voxels"} a side.`,
+            data.scene.tally?.partial && !this.showMedia.checked && "Tissue outside the tally is light grey.",
+            data.volumes.cuts && `True surfaces are drawn to 1/${data.volumes.cuts.samples} of a voxel.`,
             this.showError.checked &&
                 end - first > 1 &&
                 "The errors of gates are added in quadrature, which understates that of their sum a little.",
@@ -175,17 +186,23 @@ class Viewer {
         ]).join(" ");
     }
 
-    /** Tells of the voxel under the pointer, or else of the one where the slices meet. */
-    describe(pointed) {
-        const voxel = pointed ?? this.voxel;
-        const place = data.view.axes
-            .map((axis, i) => number(millimetres(axis, voxel[i] + 0.5), 5))
-            .join(", ");
-        const medium = this.labelOf?.(voxel);
-        const parts = [`(${place}) mm`, medium ? mediumName(medium) : "outside"];
-        if (medium && this.shown) {
-            const error = 100 * this.shown.error(voxel);
-            const value = `${number(this.shown.value(voxel), 2)} ${prettyUnits(this.field.units).replace(/^1\//, "/")}`;
+    /** Tells of a point in the slice with that normal, or else of where the slices meet. */
+    describe(pointed, normal = data.view.planes[0].normal) {
+        if (!this.labels) {
+            return;
+        }
+        const voxel = pointed?.map(Math.floor) ?? this.voxel;
+        const point = pointed && this.labels.isCut(pointed) ? pointed : this.crossing(voxel);
+        const medium = this.labels.at(point, normal);
+        const { axes, order } = data.view;
+        const place = order.map((i) => number(millimetres(axes[i], coordinateOf(axes[i], point[i])), 5));
+        const parts = [`(${place.join(", ")}) mm`, medium ? mediumName(medium) : "outside"];
+        const bin = binOf(voxel);
+        if (medium && this.shown && !bin) {
+            parts.push("not tallied");
+        } else if (medium && this.shown) {
+            const error = 100 * this.shown.error(bin);
+            const value = `${number(this.shown.value(bin), 2)} ${prettyUnits(this.field.units).replace(/^1\//, "/")}`;
             parts.push(error ? `${value} ± ${number(error, 2)} %` : value);
         }
         this.readout.textContent = parts.join("  ·  ");

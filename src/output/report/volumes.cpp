@@ -4,10 +4,12 @@
 #include <cmath>
 #include <span>
 
-#include "base/codec.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "output/index_names.hpp"
+#include "output/report/labels.hpp"
+#include "output/report/packing.hpp"
+#include "output/scene_view.hpp"
 
 namespace mcsim {
 namespace {
@@ -17,39 +19,10 @@ namespace {
 constexpr int value_steps = 64, value_floor = -45, error_steps = 16, error_floor = -6;
 
 constexpr std::size_t most_fields = 64, most_gate_groups = 50, most_frames = 1000;
-constexpr double most_cells = 5e7;  // of one part of the page, which the browser must unpack
-constexpr double label_budget = 1.2e6, total_budget = 1e7, gate_budget = 3e6;  // characters
+constexpr double total_budget = 1e7, gate_budget = 3e6;  // characters
+constexpr double cut_budget = 3e6;                       // what true surfaces may take of the first
 
-/// The voxels in cubes of `step` a side.
-struct Blocks {
-    const Volume& volume;
-    std::size_t step;
-
-    std::size_t along(int axis) const { return (volume.size[axis] + step - 1) / step; }
-    std::size_t count() const { return along(0) * along(1) * along(2); }
-
-    /// Calls `visit(voxel)` for each voxel of a block that is tissue.
-    template <class Visit>
-    void for_tissue(std::size_t block, const Visit& visit) const {
-        const std::array first{block % along(0) * step, block / along(0) % along(1) * step,
-                               block / along(0) / along(1) * step};
-        const auto end = [&](int axis) {
-            return std::min<std::size_t>(first[axis] + step, volume.size[axis]);
-        };
-        for (std::size_t z = first[2]; z < end(2); ++z) {
-            for (std::size_t y = first[1]; y < end(1); ++y) {
-                for (std::size_t voxel = volume.index(first[0], y, z); voxel < volume.index(end(0), y, z);
-                     ++voxel) {
-                    if (volume.labels[voxel] != 0) {
-                        visit(voxel);
-                    }
-                }
-            }
-        }
-    }
-};
-
-/// One wavelength, source and detector of an array: [gate, z, y, x], or for the guide's map [z, y, x].
+/// One wavelength, source and detector of an array: its voxels or bins, in each gate if it has gates.
 struct Field {
     std::string quantity;
     std::string name;
@@ -62,8 +35,21 @@ struct Gates {
     std::size_t first = 0, end = 0;
 };
 
-std::string pack(const std::string& bytes) {
-    return to_base64(compress(Codec::zlib, bytes));
+/// The volume of tissue in each voxel or bin, in grid units: its weight in the mean of a block.
+std::vector<float> tissue_weights(const Scene& scene) {
+    if (scene.bins) {
+        return {scene.bins->tissue_volumes.begin(), scene.bins->tissue_volumes.end()};
+    }
+    const Volume& volume = *scene.volume;
+    std::vector<float> weights(volume.voxels());
+    parallel_for(weights.size(), 65536, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t voxel = begin; voxel < end; ++voxel) {
+            const Vec3 edges = scene.grid.voxel_size(volume.coordinates(voxel));
+            weights[voxel] = static_cast<float>(edges[0] * edges[1] * edges[2] *
+                                                tissue_share(volume, voxel, volume.parts_of(voxel)));
+        }
+    });
+    return weights;
 }
 
 int log_code(double value, int floor, int steps, int largest) {
@@ -73,22 +59,27 @@ int log_code(double value, int floor, int steps, int largest) {
 }
 
 /// The sum over some gates, as planes of bytes: the values' low bytes, their high bytes, and any errors.
-std::string pack_frame(const Field& field, const Gates& wanted, const Blocks& blocks) {
+std::string pack_frame(const Field& field, const Gates& wanted, const Blocks& blocks,
+                       std::span<const float> weights) {
     const std::size_t count = blocks.count();
-    const std::size_t voxels = blocks.volume.voxels();
-    const Gates gates = field.values.size() > voxels ? wanted : Gates{0, 1};
+    const std::size_t bins = weights.size();
+    const Gates gates = field.values.size() > bins ? wanted : Gates{0, 1};
     std::string planes(count * (field.errors.empty() ? 2 : 3), 0);
     parallel_for(count, 4096, [&](std::size_t begin, std::size_t end) {
         for (std::size_t block = begin; block < end; ++block) {
             double sum = 0, error = 0, tissue = 0;
-            blocks.for_tissue(block, [&](std::size_t voxel) {
+            blocks.for_members(block, [&](std::size_t bin) {
+                const double weight = weights[bin];
+                if (weight <= 0) {
+                    return;
+                }
                 double variance = 0;
-                for (std::size_t at = gates.first * voxels + voxel; at < gates.end * voxels; at += voxels) {
-                    sum += field.values[at];
+                for (std::size_t at = gates.first * bins + bin; at < gates.end * bins; at += bins) {
+                    sum += weight * field.values[at];
                     variance += field.errors.empty() ? 0 : std::pow(field.errors[at], 2);
                 }
-                error += std::sqrt(variance);
-                tissue += 1;
+                error += weight * std::sqrt(variance);
+                tissue += weight;
             });
             if (sum == 0) {
                 continue;
@@ -103,40 +94,7 @@ std::string pack_frame(const Field& field, const Gates& wanted, const Blocks& bl
             }
         }
     });
-    return pack(planes);
-}
-
-/// Three planes of bytes, from the lowest. A block has the label of its first voxel of tissue.
-std::string pack_labels(const Blocks& blocks) {
-    const std::size_t count = blocks.count();
-    std::string planes(3 * count, 0);
-    for (std::size_t block = 0; block < count; ++block) {
-        std::uint32_t label = 0;
-        blocks.for_tissue(
-            block, [&](std::size_t voxel) { label = label != 0 ? label : blocks.volume.labels[voxel]; });
-        for (std::size_t plane = 0; plane < 3; ++plane) {
-            planes[plane * count + block] = static_cast<char>(label >> 8 * plane);
-        }
-    }
-    return pack(planes);
-}
-
-/// Packs `frames` volumes in the smallest blocks with which they fit the budget.
-Json fit(const Volume& volume, std::size_t frames, double budget,
-         const std::function<std::string(std::size_t frame, const Blocks&)>& pack_one) {
-    for (Blocks blocks{volume, 1};; blocks.step += 1 + blocks.step / 4) {
-        if (static_cast<double>(blocks.count() * frames) > most_cells) {
-            continue;
-        }
-        Json packed = Json::array();
-        for (double size = 0; size <= budget;) {
-            if (packed.size() == frames) {
-                return {{"step", blocks.step}, {"frames", std::move(packed)}};
-            }
-            packed.push_back(pack_one(packed.size(), blocks));
-            size += static_cast<double>(packed.back().get_ref<const std::string&>().size());
-        }
-    }
+    return pack_bytes(planes);
 }
 
 std::vector<Field> list_fields(const Scene& scene, const Result& result) {
@@ -150,17 +108,16 @@ std::vector<Field> list_fields(const Scene& scene, const Result& result) {
             continue;
         }
         const bool has_gates = path != "guide/importance";
-        const std::size_t size = scene.volume->voxels() * (has_gates ? scene.time.gates : 1);
+        const std::size_t size = scene.tally_bins() * (has_gates ? scene.time.gates : 1);
         const std::span values(array->second.as<float>());
         const auto errors = result.arrays.find(path + "_error");
         const bool has_errors = errors != result.arrays.end() && errors->second.shape == array->second.shape;
+        const std::size_t leading = array->second.shape.size() - tally_axes(scene) - (has_gates ? 1 : 0);
         for (std::size_t i = 0; i < values.size() / size; ++i) {
-            fields.push_back(
-                {quantity,
-                 index_name(scene, array->second, array->second.shape.size() - (has_gates ? 4 : 3), i),
-                 array->second.units, values.subspan(i * size, size),
-                 has_errors ? std::span(errors->second.as<float>()).subspan(i * size, size)
-                            : std::span<const float>()});
+            fields.push_back({quantity, index_name(scene, array->second, leading, i), array->second.units,
+                              values.subspan(i * size, size),
+                              has_errors ? std::span(errors->second.as<float>()).subspan(i * size, size)
+                                         : std::span<const float>()});
         }
     }
     return fields;
@@ -199,15 +156,24 @@ Json pack_volumes(const Scene& scene, const Result& result) {
     for (const Gates& group : groups) {
         packed["gate_groups"].push_back({group.first, group.end});
     }
-    packed["labels"] = fit(volume, 1, label_budget,
-                           [](std::size_t /*frame*/, const Blocks& blocks) { return pack_labels(blocks); });
-    packed["totals"] = fit(volume, fields.size(), total_budget, [&](std::size_t frame, const Blocks& blocks) {
-        return pack_frame(fields[frame], {0, scene.time.gates}, blocks);
-    });
-    packed["gates"] =
-        fit(volume, fields.size() * groups.size(), gate_budget, [&](std::size_t frame, const Blocks& blocks) {
-            return pack_frame(fields[frame / groups.size()], groups[frame % groups.size()], blocks);
+    packed["labels"] = pack_labels(volume);
+    const bool has_room_for_cuts = volume.cuts && packed["labels"]["step"] == 1;
+    packed["cuts"] = has_room_for_cuts ? pack_cut_voxels(volume, view_of(scene).focus, cut_budget) : Json();
+    if (volume.cuts && packed["cuts"].is_null()) {
+        packed["notes"].push_back(
+            "The run had true surfaces, but to keep the page small it outlines voxels.");
+    }
+    const std::vector<float> weights = fields.empty() ? std::vector<float>() : tissue_weights(scene);
+    const double left = total_budget - static_cast<double>(packed["cuts"].dump().size());
+    packed["totals"] =
+        pack_to_fit(scene.tally_size(), fields.size(), left, [&](std::size_t frame, const Blocks& blocks) {
+            return pack_frame(fields[frame], {0, scene.time.gates}, blocks, weights);
         });
+    packed["gates"] = pack_to_fit(scene.tally_size(), fields.size() * groups.size(), gate_budget,
+                                  [&](std::size_t frame, const Blocks& blocks) {
+                                      return pack_frame(fields[frame / groups.size()],
+                                                        groups[frame % groups.size()], blocks, weights);
+                                  });
     return packed;
 }
 

@@ -7,7 +7,7 @@
 namespace mcsim {
 
 /// The labels, and the fluence and Jacobians for each wavelength, source and gate. What would be too large is
-/// averaged over blocks of voxels or left out, and "notes" says so.
+/// averaged over blocks or left out, and "notes" says so.
 Json pack_volumes(const Scene& scene, const Result& result);
 
 }  // namespace mcsim
