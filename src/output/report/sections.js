@@ -43,9 +43,9 @@ function runHeader() {
         {},
         html("h1", {}, data.name),
         note(
-            `Monte Carlo photon transport in ${size} voxels of ${voxelEdges()} mm${surfaceTexts[scene.surfaces]}, from ` +
-                `${counted(scene.sources, scene.source_type + " source")}, in ${counted(scene.time.gates, "time gate")} ` +
-                `from ${timeSpan([0, scene.time.gates])}.`,
+            `Monte Carlo photon transport in ${size} voxels of ${voxelEdges()} mm` +
+                `${surfaceTexts[scene.surfaces]}, from ${counted(scene.sources, scene.source_type + " source")}, ` +
+                `in ${counted(scene.time.gates, "time gate")} from ${timeSpan([0, scene.time.gates])}.`,
         ),
         note(scene.tally && tallyText(scene.tally)),
         partial &&
