@@ -21,6 +21,7 @@ endfunction()
 
 mcsim_tests(base mcsim_base)
 mcsim_tests(scene mcsim_validation)
+mcsim_tests(geometry mcsim_geometry)
 mcsim_tests(tally mcsim_tally)
 mcsim_tests(input mcsim_input CLI11::CLI11 hdf5::hdf5_hl)
 target_sources(test_input PRIVATE ${PROJECT_SOURCE_DIR}/src/cli/scene_flags.cpp)

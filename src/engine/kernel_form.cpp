@@ -29,9 +29,9 @@ std::uint32_t lanes_for(const KernelScene& scene, const DeviceInfo& device) {
     return device.is_cpu() && one_deposit ? MOST_LANES : 1;
 }
 
-/// Gathering gains more from registers than from work-items.
-std::size_t work_items_on_gpu(std::uint32_t gathered) {
-    return gathered > 0 ? 768 : 1024;
+/// Gathering, and the search among a voxel's surfaces, gain more from registers than from work-items.
+std::size_t work_items_on_gpu(const KernelScene& scene, std::uint32_t gathered) {
+    return gathered > 0 ? 768 : scene.features().cut_trees != 0 ? 896 : 1024;
 }
 
 /// NVIDIA's GPUs from Maxwell on, which add in local memory without a lock. Others' were not measured.
@@ -55,7 +55,8 @@ KernelForm::KernelForm(const KernelScene& scene, const DeviceInfo& device)
     : bricks(suits_bricks(scene, device)),
       gathered(bricks ? deposits_to_gather(scene, device) : 0),
       lanes(lanes_for(scene, device)),
-      work_items_per_unit(device.is_cpu() ? 1 : work_items_on_gpu(gathered)),
-      suits_hotspot(can_hold_hotspot(device) && gains_from_hotspot(scene)) {}
+      work_items_per_unit(device.is_cpu() ? 1 : work_items_on_gpu(scene, gathered)),
+      suits_hotspot(work_items_per_unit == HOTSPOT_GROUP && can_hold_hotspot(device) &&
+                    gains_from_hotspot(scene)) {}
 
 }  // namespace mcsim

@@ -153,7 +153,7 @@ private:
         cut.below = leaf(layer_.label_at(root_, top * -1));
         cut.between = packed(root_);
         cut.above = leaf(layer_.label_at(root_, top));
-        for (const auto& [label, share] : shares_of(layer_, root_)) {
+        for (const auto& [label, share] : shares_of(layer_, nodes_)) {
             add_share(shares_, label, share);
         }
     }

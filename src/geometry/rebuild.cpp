@@ -122,7 +122,7 @@ double height_for(const Vec3& normal, double loss) {
     return std::max(height, centre_clearance);
 }
 
-/// The side that takes most is a plane, but the surface of the tissue comes first. One opposite is another.
+/// The side that takes most is a plane, but the surface of the tissue comes first. A thin layer adds another.
 Content divided_by(Layer& layer, std::uint32_t label, std::vector<Side>& sides) {
     for (Side& side : sides) {
         side.normal = unit(side.normal);
@@ -135,14 +135,18 @@ Content divided_by(Layer& layer, std::uint32_t label, std::vector<Side>& sides) 
     }
     const Side& near = *std::ranges::max_element(
         sides, {}, [](const Side& side) { return side.loss + (side.other == 0 ? 1 : 0); });
-    const auto far_loss = [&](const Side& side) {
-        return dot(side.normal, near.normal) < -0.5 ? side.loss : 0;
+    // What a parallel plane would add: from the opposite side, or between the centre and the first plane.
+    const auto gain = [&](const Side& side) {
+        const double facing = dot(side.normal, near.normal);
+        return facing < -0.5                              ? side.loss
+               : facing > 0.5 && side.other != near.other ? side.loss - near.loss
+                                                          : 0;
     };
-    const Side& far = *std::ranges::max_element(sides, {}, far_loss);
+    const Side& second = *std::ranges::max_element(sides, {}, gain);
     Content content = label;
-    if (far_loss(far) > least_far_loss) {
-        content = layer.divided(Quadric::plane(near.normal * -1, height_for(near.normal, far.loss)), label,
-                                far.other);
+    if (gain(second) > least_far_loss) {
+        const Vec3 normal = near.normal * (dot(second.normal, near.normal) < 0 ? -1 : 1);
+        content = layer.divided(Quadric::plane(normal, height_for(normal, second.loss)), label, second.other);
     }
     return layer.divided(Quadric::plane(near.normal, near.height), content, near.other);
 }

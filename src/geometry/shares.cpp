@@ -8,7 +8,13 @@ namespace {
 /// Halves a voxel until a box has one nearly flat surface. Where several remain, it follows rays.
 class Integrator {
 public:
-    explicit Integrator(const Layer& layer) : layer_(layer) {}
+    Integrator(const Layer& layer, std::span<const Content> nodes) : layer_(layer) {
+        for (const Content content : nodes) {
+            if (const Quadric& surface = layer.node(content).surface; !surface.is_plane()) {
+                curved_.push_back(surface);
+            }
+        }
+    }
 
     void add_box(Content content, const Vec3& centre, double size) {
         content = settled(content, centre, size);
@@ -22,7 +28,11 @@ public:
         const Content inside = settled(node.inside, centre, size);
         const Content outside = settled(node.outside, centre, size);
         const bool is_alone = !is_node(inside) && !is_node(outside);
-        const bool is_flat = own.most_curve() < flatness * norm(own.slope);
+        const bool is_flat = std::ranges::all_of(curved_, [&](const Quadric& surface) {
+            const Quadric here = surface.seen_from(centre, {size, size, size});
+            const auto [least, most] = here.range(0.5);
+            return least > 0 || most <= 0 || here.most_curve() < flatness * norm(here.slope);
+        });
         if (is_alone && is_flat) {
             const double mean_curve = (dot(own.square, {1, 1, 1}) - dot(own.axis, own.axis)) / 12;
             const double share = share_below(own.slope, -own.constant - mean_curve);
@@ -41,7 +51,7 @@ public:
     Shares shares;
 
 private:
-    static constexpr double flatness = 0.05, size_for_rays = 0.25, least_size = 1.0 / 128;
+    static constexpr double flatness = 0.05, size_for_rays = 0.25, least_size = 1.0 / 256;
 
     /// Passes over the surfaces that miss the box.
     Content settled(Content content, const Vec3& centre, double size) const {
@@ -89,6 +99,7 @@ private:
     }
 
     const Layer& layer_;
+    std::vector<Quadric> curved_;
 };
 
 }  // namespace
@@ -120,9 +131,9 @@ void add_share(Shares& shares, std::uint32_t label, double share) {
     (found != shares.end() ? *found : shares.emplace_back(label, 0)).second += share;
 }
 
-Shares shares_of(const Layer& layer, Content content) {
-    Integrator integrator(layer);
-    integrator.add_box(content, {}, 1);
+Shares shares_of(const Layer& layer, std::span<const Content> nodes) {
+    Integrator integrator(layer, nodes);
+    integrator.add_box(nodes.back(), {}, 1);
     return std::move(integrator.shares);
 }
 

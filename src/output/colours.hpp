@@ -19,6 +19,7 @@ inline constexpr std::array<Colour, 11> error{0x440154, 0x482475, 0x414487, 0x35
 inline constexpr std::array<Colour, 12> media{0xd9a38a, 0xe8d9a0, 0x7fb2d9, 0x8d8aa8, 0xb55d60, 0x7fae83,
                                               0xc48fc0, 0x4f7c8a, 0xd98a3d, 0xa9b85c, 0x86654b, 0x4c5fa8};
 inline constexpr Colour outside = 0xeef0f3;
+inline constexpr Colour untallied = 0xc6cad1;  ///< tissue outside the tally's box
 inline constexpr Colour source = 0x19c8ff;
 inline constexpr Colour detector = 0x3ddc68;
 

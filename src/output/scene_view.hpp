@@ -6,14 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "output/colours.hpp"
 #include "output/view_axes.hpp"
 #include "scene/scene.hpp"
 
 namespace mcsim {
-
-/// Of tissue that the volume tally leaves out.
-inline constexpr Colour untallied_colour = 0xc6cad1;
 
 /// A slice's axes.
 struct Plane {

@@ -116,7 +116,7 @@ TEST_CASE("Session has MCX's defaults and settings") {
 TEST_CASE("what is not supported is refused by name") {
     check_refusals(
         {{R"("Domain": {"MieScatter": [[0, 1, 1, 1.5, 1.3]]})", "polarised light is not supported"},
-         {R"("Domain": {"MediaFormat": "svmc"})", "svmc (split voxels) is not supported"},
+         {R"("Domain": {"MediaFormat": "svmc"})", "a list of shapes paints labels"},
          {R"("Session": {"OutputType": "A"})", "adjoint outputs are not supported"},
          {R"("Session": {"ZipType": "lzip"})", "lzip is not supported"}});
     CHECK_THAT(refusal({.bench = "colin27"}), ContainsSubstring("--dumpjson"));
@@ -137,7 +137,9 @@ TEST_CASE("every reference case loads without a warning") {
     CHECK(reference.at("cases").size() == 35);
     for (const auto& entry : reference.at("cases").items()) {
         INFO(entry.key());
-        CHECK(warnings_of({.input = entry.value().at("input").dump()}).empty());
+        const std::string warnings = warnings_of({.input = entry.value().at("input").dump()});
+        CHECK(std::ranges::count(warnings, '\n') ==
+              (entry.key() == "inner-index-step" ? 1 : 0));  // of staircases
     }
 }
 

@@ -104,7 +104,7 @@ TEST_CASE("detectors and settings that cannot work are refused") {
          {R"("Forward": {"T1": 5e-9, "Dt": 2e-9})", "does not divide the window"},
          {R"("Forward": {"T1": 5e-9, "Dt": 0})", "Dt: must be above 0"},
          {R"("Domain.LengthUnit": 0)", "LengthUnit: is 0"},
-         {R"("Domain.Step": [1, 1, 2])", "cubes"},
+         {R"("Domain.Step": [1, 1, 0])", "three sizes in mm"},
          {R"("Domain.InverseCDF": [0, 2])", "cos(theta)"},
          {R"("Domain.Media": [[0, 0, 1, 1], [0, "_NaN_", 0, 1]])", "finite"},
          {R"("Domain.Media": [[0, 0, 1, 1], {"mua": 0, "mus": 1, "g": 0}])", "Media[1].n: is missing"}});
@@ -174,7 +174,7 @@ TEST_CASE("a snap of more than 5 mm and 3 voxels draws a warning") {
     CHECK_THAT(warnings(2, 4), ContainsSubstring("moves the optode by 8.0 mm"));
     CHECK(warnings(1, 4).empty());
     CHECK(warnings(4, 2).empty());
-    CHECK(warnings_of({.bench = "head"}).empty());
+    CHECK_THAT(warnings_of({.bench = "head"}), !ContainsSubstring("Snap"));
 }
 
 TEST_CASE("a source that misses is told the volume's size in voxels and in mm") {

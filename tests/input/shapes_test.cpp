@@ -83,7 +83,7 @@ TEST_CASE("the built-in cases have MCX's voxel counts") {
     for (const std::string& name : builtin_names()) {
         INFO(name);
         const LoadedScene loaded = load_scene({.bench = name});
-        CHECK(loaded.warnings.empty());
+        CHECK(loaded.warnings.size() == (name == "head" ? 1 : 0));  // of its staircases
         CHECK(loaded.scene.output.name == name);
         CHECK_FALSE(loaded.format_given);
         for (std::uint32_t label = 0; counts.contains(name) && label < counts.at(name).size(); ++label) {

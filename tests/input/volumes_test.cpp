@@ -237,9 +237,9 @@ TEST_CASE("a NIfTI volume brings its voxel size and frame") {
                       0) == 1);
 
     scratch.write("cut.nii", labels.substr(0, 380));
-    scratch.write("thick.nii", nifti(mua, 16, 2));
+    scratch.write("thick.nii", nifti(std::vector<float>(mua.size(), 1), 16, 2));
     CHECK_THAT(refusal(from_file(scratch, "cut.nii")), ContainsSubstring("ends before its last voxel"));
-    CHECK_THAT(refusal(from_file(scratch, "thick.nii")), ContainsSubstring("must be cubes"));
+    CHECK(load_scene(from_file(scratch, "thick.nii")).scene.grid.is_uneven());
 }
 
 TEST_CASE("a packed volume with any one bit flipped is refused, or is still the same volume") {

@@ -1,6 +1,7 @@
 #include <random>
 
 #include "base/errors.hpp"
+#include "output/colours.hpp"
 #include "output/picture/canvas.hpp"
 #include "output/picture/picture.hpp"
 #include "output/report/report.hpp"
@@ -120,7 +121,7 @@ TEST_CASE("slices move into a tally's box, and the tissue beyond it is grey") {
     const Result result = with_fluence(scene);
     write_picture(scratch / "box.png", scene, &result);
     constexpr double voxel_pixels = 60 * 60, grey_voxels = 24 + 12 + 24;
-    CHECK(pixels_of_colour(contents(scratch / "box.png"), untallied_colour) ==
+    CHECK(pixels_of_colour(contents(scratch / "box.png"), colours::untallied) ==
           Approx(grey_voxels * voxel_pixels).epsilon(0.02));
     const Json volumes = pack_volumes(scene, result);
     CHECK(unpacked(volumes, volumes["totals"]["frames"][0], 6, 5) == Approx(6).epsilon(0.02));

@@ -20,6 +20,16 @@ std::vector<Pin> pins() {
     return read_pins(MCSIM_SOURCE_DIR "/tests/reference/pins.json");
 }
 
+void drop_medium_sums(Tallies& tallies) {
+    TileSums kept(tallies.layout.medium_counter(0, 0), counter_batches);
+    for (const std::size_t tile : tallies.counters.lit_tiles()) {
+        if (tile < kept.tile_count()) {
+            std::copy_n(tallies.counters.tile(tile), kept.sums_per_tile(), kept.light({tile}).begin());
+        }
+    }
+    tallies.counters = std::move(kept);
+}
+
 }  // namespace
 
 TEST_CASE("every pinned scene gives its bits") {
@@ -29,7 +39,10 @@ TEST_CASE("every pinned scene gives its bits") {
     for (const Pin& pin : pins()) {
         CAPTURE(pin.name);
         engine.load(pin.scene, 0);
-        const Tallies tallies = engine.run(RangeSet({0, pin.scene.photons}), nullptr);
+        Tallies tallies = engine.run(RangeSet({0, pin.scene.photons}), nullptr);
+        if (pin.before_medium_sums) {
+            drop_medium_sums(tallies);
+        }
         Digest digest;
         digest.add_word(state_digest(tallies));
         if (pin.scene.recording.trajectories) {

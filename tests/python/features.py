@@ -27,6 +27,7 @@ class Trial:
         self.format = "byte"
         self.spare_rows = 0
         self.sweeps = False
+        self.smooth = self.graded = False
         self.scene = box(self.size, [], {"Pos": [6.5, 4.5, -2]}, photons=PHOTONS)
         self.scene["Session"] |= {"CurveBins": 7}
         self.scene["Optode"]["Detector"] = [{"Pos": [8, 1, 0], "R": 4}, {"Pos": [5, 4, 0], "R": 9}]
@@ -41,6 +42,9 @@ class Trial:
         labels[1:3, :, 5:9] = 3
         if self.hollow:
             labels[0, :, :3] = 0
+        if self.smooth:
+            z, _, x = np.indices(labels.shape)
+            labels[(x + 2 * z > 15) & (labels == 2)] = 1
         return labels
 
     def mua(self):
@@ -65,6 +69,12 @@ class Trial:
             media = [medium | {"mua": [medium["mua"], 2 * medium["mua"]]} for medium in media]
         scene["Domain"]["Media"] += media + media[:1] * self.spare_rows
         scene["Domain"] |= {"VolumeFile": "volume.bin", "Dim": self.size, "MediaFormat": self.format}
+        if self.smooth:
+            ball = {"Unit": "grid-mm", "Tag": 2, "O": [3.5, 1.2, 1.4], "R": 1.2}
+            scene["Domain"] |= {"Surfaces": "smooth", "Paint": [{"Sphere": ball}]}
+        if self.graded:
+            scene["Domain"]["Step"] = [[2, 1.5, 1, 0.5, 0.5, 0.5] * 2, 1, [0.25, 0.5, 0.75, 1, 1.5, 2]]
+            scene["Optode"]["Unit"] = "mm"
         if self.size[1] == 1:
             flatten(scene["Optode"])
         return scene
@@ -149,7 +159,10 @@ FACTORS = {
     "phase": switch("phase table", keys("Domain", InverseCDF=[-0.2, 0.5, 0.8, 0.9])),
     "plane": switch("two dimensions", attributes(size=[12, 1, 6])),
     "hollow": switch("zero voxels", attributes(hollow=True)),
-    "voxel": switch("small voxels", keys("Domain", LengthUnit=0.6)),
+    "voxel": switch("small voxels", keys("Domain", LengthUnit=0.6))
+    | {"graded voxels": attributes(graded=True)},
+    "surfaces": switch("smooth surfaces", attributes(smooth=True)),
+    "tally": switch("bins", keys("Session", Tally={"Bin": [3, 2, 1]})),
     "rows": switch("long table of media", attributes(spare_rows=300)),
     "sweep": switch("sweep", attributes(sweeps=True)),
     "detectors": switch("fibre and rectangle", built_detectors),
@@ -161,4 +174,8 @@ FACTORS = {
     "trajectories": switch("trajectories", keys("Session", DebugFlag="M", MaxJumpDebug=2000)),
 }
 
-CLASHES = [{"properties by voxel", "sweep"}]
+CLASHES = [
+    {"properties by voxel", "sweep"},
+    {"properties by voxel", "smooth surfaces"},
+    {"mixed labels", "smooth surfaces"},
+]

@@ -23,8 +23,22 @@ SCENE = {
 }
 
 
+SMOOTH = {
+    "Domain": {"Surfaces": "smooth", "Step": [1, 0.8, [0.5, 1, 1.5]]},
+    "Domain.Paint": [{"Unit": "mm"}, {"Sphere": {"Tag": 0, "O": [3, 2, 0], "R": 1}}],
+    "Optode.Unit": "mm",
+    "Session.Tally": {"Box": [1, 0, 0, 4, 5, 3], "Bin": 2},
+}
+
+
 @pytest.mark.parametrize(
-    "flags", [["-O", "J", "-D", "M"], ["-O", "L", "-e", "0.05", "-d", "0"], ["-O", "J", "--guide", "curves"]]
+    "flags",
+    [
+        ["-O", "J", "-j", json.dumps(SMOOTH)],
+        ["-O", "J", "-D", "M"],
+        ["-O", "L", "-e", "0.05", "-d", "0"],
+        ["-O", "J", "--guide", "curves"],
+    ],
 )
 def test_kernels_are_clean(tmp_path, flags):
     checks = ["--data-races", "--check-api", "--compute-units", "2", "--log", "oclgrind.log"]

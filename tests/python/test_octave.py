@@ -143,3 +143,27 @@ def test_the_manuals_examples_run(tmp_path):
     got = octave(tmp_path, {"nphoton": 0}, "clear cfg\n" + "".join(examples) + "text = mcsimlab('version');")
     assert got["jacobian"]["data"].shape == (60, 60, 60)
     assert got["text"].startswith("mcsim " + mcsim.version())
+
+
+def test_smooth_surfaces_uneven_voxels_bins_and_split_voxels(tmp_path):
+    x, _, z = np.indices((8, 6, 7))
+    cfg = {"vol": (2 * z > x).astype(np.uint8), "prop": [[0, 0, 1, 1], [0.1, 2, 0.5, 1.4]], "nphoton": 500}
+    cfg |= {
+        "srcpos": [2, 3, 0],
+        "srcdir": [0, 0, 1],
+        "tend": 1e-9,
+        "tstep": 1e-9,
+        "seed": 4,
+        "optodeunit": "mm",
+    }
+    split = np.zeros((8, 8, 6, 7), np.uint8)
+    split[0], split[:, :, :, 2] = z > 2, np.reshape([0, 1, 128, 128, 100, 140, 128, 255], (8, 1, 1))
+    code = """cfg.steps = {0.5, 1, [0.5 0.5 1 1 1 2 2]}; cfg.surfaces = 'smooth'; cfg.tallybin = [2 3 1];
+              smooth = mcsimlab(rmfield(cfg, 'split'));
+              cfg = rmfield(cfg, {'steps', 'surfaces', 'tallybin'}); cfg.vol = cfg.split;
+              planes = mcsimlab(rmfield(cfg, 'split'));"""
+    got = octave(tmp_path, cfg | {"split": split}, code)
+    keys = {"steps": [0.5, 1, [0.5, 0.5, 1, 1, 1, 2, 2]], "surfaces": "smooth", "tallybin": [2, 3, 1]}
+    assert got["smooth"]["data"].shape == (4, 2, 7)
+    assert_equal(got["smooth"]["data"], mcsim.mcxlab(cfg | keys)["flux"])
+    assert_equal(got["planes"]["data"], mcsim.mcxlab(cfg | {"vol": split})["flux"])

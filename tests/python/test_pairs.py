@@ -35,6 +35,11 @@ class Case:
     def __getitem__(self, name):
         return self.of(self.result, name)
 
+    def tissue_volumes(self):
+        """In mm^3, of each value of the fluence."""
+        z, y, x = (self.result.get(f"step/{axis}", np.array([self.voxel_mm])) for axis in "zyx")
+        return z[:, None, None] * y[:, None] * x * self.result.get("tissue_fraction", 1)
+
     def total(self, name, axes=1):
         """The sum over all but the first `axes` axes."""
         return self[name].reshape(*self[name].shape[:axes], -1).sum(-1)
@@ -46,11 +51,9 @@ def shares_add_to_one(case):
 
 
 def volume_and_media_add_to_the_absorbed_share(case):
-    if not case.has_volume:
-        return
     by_medium = case["media/absorbed"]
-    if not case.has("mixed labels"):
-        by_voxel = case["fluence"].sum(1) * case.trial.mua() * case.voxel_mm**3
+    if case.has_volume and not case.has("mixed labels", "smooth surfaces", "bins"):
+        by_voxel = case["fluence"].sum(1) * case.trial.mua() * case.tissue_volumes()
         assert by_voxel.sum((1, 2, 3)) == pytest.approx(by_medium.sum(1), rel=1e-5)
     if not case.has("properties by voxel"):
         assert np.array_equal(by_medium[:, :3] > 0, [[m["mua"] > 0 for m in MEDIA]] * len(by_medium))
@@ -65,15 +68,16 @@ def volume_and_media_add_to_the_absorbed_share(case):
 def doses_add_to_the_summary(case):
     if case.has_volume and case.has("power"):
         absorbed_mw = sum(medium["absorbed_mw"] for medium in case.result.summary["media"])
-        assert case["dose/absorbed"].sum() * case.voxel_mm**3 == pytest.approx(absorbed_mw, rel=1e-5)
+        assert (case["dose/absorbed"] * case.tissue_volumes()).sum() == pytest.approx(absorbed_mw, rel=1e-5)
 
 
 def rings_add_to_the_light_that_came_back(case):
-    if case.has_volume and case.has("rings") and not case.has("zero voxels"):
+    if case.has_volume and case.has("rings") and not case.has("zero voxels", "bins"):
         edges = np.arange(13) * 1.5 * case.voxel_mm
         areas = np.diff(2 * edges * case.voxel_mm if case.has("two dimensions") else np.pi * edges**2)
+        faces = case.result.get("step/x", case.voxel_mm) * case.voxel_mm
         assert case["reflectance"] @ areas == pytest.approx(
-            case.total("escape/z-") * case.voxel_mm**2, rel=1e-5
+            (case["escape/z-"] * faces).sum((1, 2, 3)), rel=1e-5
         )
 
 

@@ -30,7 +30,7 @@ std::vector<geometry::Triangle> text_triangles(const std::string& text) {
         }
     };
     for (std::string word; words >> word;) {
-        if (word == "solid" || word == "endsolid") {
+        if (word.ends_with("solid")) {
             while (words.peek() != '\n' && words.peek() != '\r' && words.get() != EOF) {
             }
         } else if (word == "facet") {

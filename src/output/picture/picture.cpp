@@ -162,7 +162,7 @@ void draw_heading(Canvas& canvas, const Scene& scene, const std::string& title, 
     }
     if (is_partly_tallied(scene)) {
         explain(has_fluence ? "not tallied" : "edge of the tally",
-                has_fluence ? Canvas::Pen{untallied_colour, 12} : Canvas::Pen{});
+                has_fluence ? Canvas::Pen{colours::untallied, 12} : Canvas::Pen{});
     }
 }
 
@@ -202,7 +202,7 @@ void write_picture(const std::filesystem::path& png, const Scene& scene, const R
         const LogScale scale = fit_scale(tissue, value_of);
         colour_of = [&, scale](const SlicePoint& point) {
             const std::optional value = value_of(point);
-            return value ? scale.colour(std::log10(*value)) : untallied_colour;
+            return value ? scale.colour(std::log10(*value)) : colours::untallied;
         };
         draw_colour_bar(canvas, key_left, height, scale, bar_title);
     } else {

@@ -133,10 +133,10 @@ std::string embedded_json(const Json& data) {
 
 std::string page(Json data) {
     data["version"] = MCSIM_VERSION;
-    data["colours"] = {{"light", colours::light},      {"error", colours::error},
-                       {"media", colours::media},      {"outside", colours::outside},
-                       {"source", colours::source},    {"detector", colours::detector},
-                       {"untallied", untallied_colour}};
+    data["colours"] = {{"light", colours::light},        {"error", colours::error},
+                       {"media", colours::media},        {"outside", colours::outside},
+                       {"source", colours::source},      {"detector", colours::detector},
+                       {"untallied", colours::untallied}};
     return concat(R"(<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">

@@ -38,6 +38,7 @@ def simulate(
     photons: float | None = None,
     seed: int | None = None,
     guide: bool | str | None = None,
+    surfaces: Literal["voxels", "smooth"] | None = None,
     until_error: float | str | None = None,
     error_of: str = "",
     time_limit: float | None = None,
@@ -58,6 +59,7 @@ def simulate(
         photons: in place of `Session.Photons`.
         seed: in place of `Session.RNGSeed`.
         guide: steer the photons to a goal, as --guide does: True, or a goal such as "curves".
+        surfaces: "smooth" for the true surfaces of shapes and labels, as --surfaces does.
         until_error: stop at this relative error, such as 0.01 or "1%"; the photons are then a ceiling. When
             guided, only the argument `photons` is.
         error_of: what that error is of, as --error-of takes it.
@@ -84,6 +86,7 @@ def simulate(
         "Session.Photons": ("photons", photons),
         "Session.RNGSeed": ("seed", seed),
         "Session.Guide": ("guide", guide),
+        "Domain.Surfaces": ("surfaces", surfaces),
     }
     set_flags(request, {place: flag for place, flag in flags.items() if flag[1] is not None})
     goal = "" if until_error is None else str(until_error)
