@@ -77,6 +77,29 @@ PhotonRecords records_of(Haul haul) {
     return records;
 }
 
+/// Reads only the wanted rows, in stretches, and numbers them anew.
+void read_few_rows(DeviceScene& device, Haul& haul) {
+    constexpr std::size_t longest_gap = 512;  // rows that take as long as another transfer
+    const std::size_t media = haul.scene->grid->column_labels.size();
+    std::vector<Row>& rows = haul.wanted;
+    for (std::size_t next = 0, end = 1; next < rows.size(); ++end) {
+        if (end < rows.size() && rows[end].place - rows[end - 1].place < longest_gap) {
+            continue;
+        }
+        const std::size_t first = rows[next].place;
+        const std::size_t count = rows[end - 1].place + 1 - first;
+        const auto hits = device.read<kernel::Hit>(device.buffers.hits, count, "read records", first);
+        const auto visits = device.read<kernel::Visit>(device.buffers.visits, count * media,
+                                                       "read partial paths", first * media);
+        for (; next < end; ++next) {
+            const std::size_t place = std::exchange(rows[next].place, next) - first;
+            haul.hits.push_back(hits[place]);
+            haul.visits.insert(haul.visits.end(), visits.data() + place * media,
+                               visits.data() + (place + 1) * media);
+        }
+    }
+}
+
 void wait_for(const std::shared_future<void>& task) {
     if (task.valid()) {
         task.get();
@@ -105,14 +128,19 @@ void RecordKeeper::take(DeviceScene& device, std::size_t first, std::size_t rows
         return;
     }
     const std::size_t needed = haul.wanted.back().place + 1;
-    haul.hits = device.read<kernel::Hit>(device.buffers.hits, needed, "read records");
-    haul.visits = device.read<kernel::Visit>(
-        device.buffers.visits, needed * device.scene->grid->column_labels.size(), "read partial paths");
+    // Once the list is full, only the late copies of some large families are wanted.
+    if (haul.wanted.size() < needed / 16) {
+        read_few_rows(device, haul);
+    } else {
+        haul.hits = device.read<kernel::Hit>(device.buffers.hits, needed, "read records");
+        haul.visits = device.read<kernel::Visit>(
+            device.buffers.visits, needed * device.scene->grid->column_labels.size(), "read partial paths");
+        wait_for(earlier_task_);  // so that at most two large hauls are in memory
+        earlier_task_ = last_task_;
+    }
 
     // Beside a CPU device no core is free, and another thread would only take memory.
     const std::launch policy = device.lockstep ? std::launch::async : std::launch::deferred;
-    wait_for(earlier_task_);  // so that at most two hauls are in memory
-    earlier_task_ = last_task_;
     last_task_ = std::async(policy, [this, haul = std::move(haul), before = last_task_]() mutable {
         const std::shared_future<void> turn = std::move(before);
         PhotonRecords records = records_of(std::move(haul));

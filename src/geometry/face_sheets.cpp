@@ -1,7 +1,6 @@
 #include "geometry/face_sheets.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/errors.hpp"
 #include "base/parallel.hpp"
@@ -64,11 +63,10 @@ FaceSheets::FaceSheets(const std::array<std::uint32_t, 3>& extent, std::span<con
 
 void FaceSheets::find_faces() {
     std::vector<std::vector<VoxelFace>> layers(size[2]);
-    row_starts_.resize(std::size_t{size[1]} * size[2] + 1);
+    first_faces_.resize(labels_.size());
     const std::array strides{std::size_t{1}, std::size_t{size[0]}, std::size_t{size[0]} * size[1]};
     parallel_for(size[2], 1, [&](std::size_t z, std::size_t /*end*/) {
         for (std::size_t y = 0; y < size[1]; ++y) {
-            const std::size_t before = layers[z].size();
             const std::uint32_t* row = &labels_[y * strides[1] + z * strides[2]];
             const std::uint32_t* beside = y + 1 < size[1] ? row + strides[1] : row;
             const std::uint32_t* above = z + 1 < size[2] ? row + strides[2] : row;
@@ -83,7 +81,6 @@ void FaceSheets::find_faces() {
                     }
                 }
             }
-            row_starts_[y + z * size[1] + 1] = layers[z].size() - before;
         }
     });
     layer_starts.push_back(0);
@@ -93,19 +90,18 @@ void FaceSheets::find_faces() {
     if (layer_starts.back() > limits::cuts) {
         throw InputError(concat("the labels meet at more than ", limits::cuts, " faces, too many to smooth"));
     }
-    std::partial_sum(row_starts_.begin(), row_starts_.end(), row_starts_.begin());
     faces.resize(layer_starts.back());
     parallel_for(size[2], 1, [&](std::size_t z, std::size_t /*end*/) {
         std::ranges::copy(layers[z], faces.data() + layer_starts[z]);
+        for (std::size_t face = layers[z].size(); face-- > 0;) {
+            first_faces_[index(layers[z][face].lower())] = face;
+        }
     });
 }
 
 std::uint32_t FaceSheets::face_after(const Voxel& voxel, int axis) const {
-    const std::size_t row = voxel[1] + std::size_t{size[1]} * voxel[2];
-    const std::span in_row(faces.data() + row_starts_[row], faces.data() + row_starts_[row + 1]);
-    const auto key = [](const VoxelFace& face) { return face.voxel[0] * 3 + face.axis; };
-    return row_starts_[row] +
-           (std::ranges::lower_bound(in_row, voxel[0] * 3 + axis, {}, key) - in_row.begin());
+    const std::size_t first = layer_starts[voxel[2]] + first_faces_[index(voxel)];
+    return first + (faces[first].axis == axis ? 0 : faces[first + 1].axis == axis ? 1 : 2);
 }
 
 /// Whether `first` has fewer of the voxels around than `second` has.
@@ -136,7 +132,7 @@ std::uint32_t FaceSheets::neighbour_of(const VoxelFace& face, int edge) const {
         return outer == 0 ? label(voxel) != 0 : label(voxel) == inner;
     };
     const auto between = [&](const Voxel& a, const Voxel& b, int axis) {
-        return face_after(std::min(a, b), axis);
+        return face_after({std::min(a[0], b[0]), std::min(a[1], b[1]), std::min(a[2], b[2])}, axis);
     };
     // Where both labels meet only along the edge, the rarer is a thin layer, and holds together.
     if (is_inner(diagonal) && (label(beside) != outer || is_rarer(behind, inner, outer))) {

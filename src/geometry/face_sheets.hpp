@@ -6,15 +6,16 @@
 #include <span>
 #include <vector>
 
+#include "base/zeroed.hpp"
 #include "scene/volume.hpp"
 
 namespace mcsim::geometry {
 
 using Voxel = std::array<std::int32_t, 3>;
 
-inline Voxel moved(Voxel voxel, int axis, int step) {
-    voxel[axis] += step;
-    return voxel;
+inline Voxel moved(const Voxel& voxel, int axis, int step) {
+    return {voxel[0] + (axis == 0 ? step : 0), voxel[1] + (axis == 1 ? step : 0),
+            voxel[2] + (axis == 2 ? step : 0)};
 }
 
 inline constexpr std::uint32_t no_face = UINT32_MAX;
@@ -30,9 +31,8 @@ struct VoxelFace {
     Voxel lower() const { return {voxel[0], voxel[1], voxel[2]}; }
     /// In fractional indices.
     Vec3 centre() const {
-        Vec3 point = to_vec3(voxel) + Vec3{0.5, 0.5, 0.5};
-        point[axis] += 0.5;
-        return point;
+        const auto along = [&](int other) { return voxel[other] + (other == axis ? 1.0 : 0.5); };
+        return {along(0), along(1), along(2)};
     }
     bool is_parallel_to(const VoxelFace& other) const { return axis == other.axis && sign == other.sign; }
 };
@@ -70,7 +70,7 @@ private:
     bool is_crease(std::uint32_t face, int edge) const;
 
     std::span<const std::uint32_t> labels_;
-    std::vector<std::uint32_t> row_starts_;
+    Zeroed<std::uint32_t> first_faces_;  ///< of each voxel that has any, within its layer
 };
 
 }  // namespace mcsim::geometry

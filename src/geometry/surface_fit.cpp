@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/parallel.hpp"
+#include "base/zeroed.hpp"
 
 namespace mcsim::geometry {
 namespace {
@@ -12,10 +13,10 @@ namespace {
 /// A patch is the faces of one sheet in a block of voxels. If no fit suits it, its faces try the next scale.
 struct Scale {
     int block;                    ///< voxels along each axis
-    std::array<double, 3> radii;  ///< of ever wider stretches, in voxels
+    std::array<double, 4> radii;  ///< of ever wider stretches, in voxels; the last only for wide terraces
     std::size_t least_radius;     ///< the first of them that is wide enough to keep
 };
-constexpr std::array<Scale, 2> wide_scales{{{8, {6.5, 12, 20}, 1}, {4, {3.5, 5.5, 8}, 1}}};
+constexpr std::array<Scale, 2> wide_scales{{{8, {6.5, 12, 19, 36}, 1}, {4, {3.5, 5.5, 8, 8}, 1}}};
 /// For what is left, by least squares alone.
 constexpr int last_block = 2;
 constexpr double last_radius = 3.2;
@@ -101,9 +102,10 @@ private:
     }
 
     void fit_widest(const Scale& scale) {
-        std::array<PatchFit, 3> rough;
+        std::array<PatchFit, 4> rough;
+        const bool has_terraces = std::ranges::max(magnitudes(facing_)) > 0.985;
         std::size_t passed = 0;
-        for (; passed < rough.size(); ++passed) {
+        for (; passed < rough.size() - (has_terraces && scale.radii[3] > scale.radii[2] ? 0 : 1); ++passed) {
             const std::span near = faces_within(scale.radii[passed]);
             rough[passed] = fit_patch(centre_, near);
             if (!rough[passed].fits || misfit_of(rough[passed], near) > rough_misfit) {
@@ -164,6 +166,9 @@ private:
 
     /// Adds the sheet's faces out to `radius` and their neighbours, as far as it does not turn its back.
     void spread_to(double radius) {
+        const auto faces_on = [facing = facing_](const VoxelFace& face) {
+            return facing[face.axis] * face.sign > -0.75;
+        };
         std::size_t kept = 0;
         for (std::size_t i = 0; i < rim_.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows
             const std::uint32_t sample = rim_[i];
@@ -171,13 +176,18 @@ private:
                 rim_[kept++] = sample;
                 continue;
             }
-            for (const std::uint32_t next : faces_[found_[sample]].neighbours) {
-                if (next != no_face && std::exchange(marks_[next - first_], mark_) != mark_ &&
-                    facing_[faces_[next].axis] * faces_[next].sign > -0.75) {
+            // Gathered without branches, which could not be predicted.
+            std::array<std::uint32_t, 4> fresh{};
+            std::size_t count = 0;
+            for (const std::uint32_t neighbour : faces_[found_[sample]].neighbours) {
+                fresh[count] = neighbour == no_face ? found_[0] : neighbour;
+                count += std::exchange(marks_[fresh[count] - first_], mark_) != mark_ ? 1 : 0;
+            }
+            for (const std::uint32_t next : std::span(fresh).first(count)) {
+                if (const VoxelFace& face = faces_[next]; faces_on(face)) {
                     rim_.push_back(found_.size());
                     found_.push_back(next);
-                    samples_.push_back(
-                        {faces_[next].centre() - centre_, faces_[next].axis, faces_[next].sign});
+                    samples_.push_back({face.centre() - centre_, face.axis, face.sign});
                 }
             }
         }
@@ -208,8 +218,8 @@ private:
 
     const std::vector<VoxelFace>& faces_;
     std::vector<std::uint32_t>& patches_;
-    std::size_t first_;                 ///< of the faces that the patches can reach
-    std::vector<std::uint32_t> marks_;  ///< for each of those, the mark of the last patch that did
+    std::size_t first_;            ///< of the faces that the patches can reach
+    Zeroed<std::uint32_t> marks_;  ///< for each of those, the mark of the last patch that did
     std::uint32_t mark_ = 0;
     std::multimap<double, std::pair<std::size_t, double>> wide_fits_;  ///< by x: the number and the radius
 
