@@ -4,7 +4,9 @@
 benchmarks/surfaces.py --data FOLDER_WITH_colin27.json_AND_digimouse.json
 """
 
+import base64
 import json
+import zlib
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from statistics import median
@@ -88,20 +90,30 @@ def exact(study: Study) -> None:
 
 
 def speed(study: Study) -> None:
-    print_header("Photons per ms", "Voxels", "Smooth", "Share", "Seconds to load, voxels", "Smooth")
+    print_header("Photons per ms", "Voxels", "Smooth", "Share")
     cases = {name: ["-f", str(study.data / f"{name}.json")] for name in ("colin27", "digimouse")}
     for name, case in (cases | {"cubesph60b": ["--bench", "cubesph60b"]}).items():
         kinds = [[*case, "--surfaces", kind] for kind in ("voxels", "smooth")]
         rates = [median(study.run(1e8, *kind).rate for _ in range(3)) for kind in kinds]
-        loads = [min(study.bench.execute("check", *kind).seconds for _ in range(3)) for kind in kinds]
-        print_row(
-            [
-                name,
-                *(f"{rate:,.0f}" for rate in rates),
-                f"{rates[1] / rates[0]:.0%}",
-                *(f"{s:.2f}" for s in loads),
-            ]
+        print_row([name, *(f"{rate:,.0f}" for rate in rates), f"{rates[1] / rates[0]:.0%}"])
+
+
+def rebuilding(study: Study) -> None:
+    """What smooth surfaces add to `mcsim check`, for copies of colin27 side by side."""
+    print_header("Copies of colin27", "Seconds to rebuild", "For each copy")
+    scene = json.loads((study.data / "colin27.json").read_text())
+    stored = scene.pop("Shapes")
+    voxels = zlib.decompress(base64.b64decode(stored["_ArrayZipData_"]))
+    volume = np.frombuffer(voxels, stored["_ArrayType_"]).reshape(stored["_ArraySize_"])
+    scene["Domain"] |= {"VolumeFile": "copies.npy", "Dim": []}
+    (study.bench.folder / "scene.json").write_text(json.dumps(scene))
+    for copies in ((1, 1, 1), (1, 2, 1), (2, 2, 1), (2, 2, 2)):
+        np.save(study.bench.folder / "copies.npy", np.tile(volume, copies))
+        plain, smooth = (
+            min(study.bench.execute("check", "-f", "scene.json", "--surfaces", kind).seconds for _ in range(3))
+            for kind in ("voxels", "smooth")
         )
+        print_row([np.prod(copies), f"{smooth - plain:.2f}", f"{(smooth - plain) / np.prod(copies):.2f}"])
 
 
 def head(study: Study) -> None:
@@ -162,7 +174,7 @@ def skin(study: Study) -> None:
 
 
 PARTS: dict[str, Callable[[Study], None]] = {
-    part.__name__: part for part in (shapes, labels, exact, speed, head, skin)
+    part.__name__: part for part in (shapes, labels, exact, speed, rebuilding, head, skin)
 }
 
 
