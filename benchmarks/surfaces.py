@@ -110,7 +110,9 @@ def rebuilding(study: Study) -> None:
     for copies in ((1, 1, 1), (1, 2, 1), (2, 2, 1), (2, 2, 2)):
         np.save(study.bench.folder / "copies.npy", np.tile(volume, copies))
         plain, smooth = (
-            min(study.bench.execute("check", "-f", "scene.json", "--surfaces", kind).seconds for _ in range(3))
+            min(
+                study.bench.execute("check", "-f", "scene.json", "--surfaces", kind).seconds for _ in range(3)
+            )
             for kind in ("voxels", "smooth")
         )
         print_row([np.prod(copies), f"{smooth - plain:.2f}", f"{(smooth - plain) / np.prod(copies):.2f}"])

@@ -54,7 +54,8 @@ FUNCTION void bound_region(Region* region, float value, Vector gradient, float c
         const float q = -0.5F * (rate + signed_as(root(discriminant), rate));
         const float nearer = value * reciprocal(q);
         const float further = fabs(curve) > 1e-12F ? q * reciprocal(curve) : -1.0F;
-        region->exit = fmin(region->exit, nearer > 0.0F ? nearer : further > 0.0F ? further : NOWHERE);
+        // A probe that is exactly on the surface may leave at once.
+        region->exit = fmin(region->exit, nearer >= 0.0F ? nearer : further > 0.0F ? further : NOWHERE);
     }
     if ((value > 0.0F) == (rate > 0.0F)) {
         const float per_slope = reciprocal(root(fmax(inner(gradient, gradient), 1e-20F)));

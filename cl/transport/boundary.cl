@@ -20,10 +20,15 @@ FUNCTION void look_into_cut(const World* world, Track* track, Beyond* beyond) {
     if (beyond->label == track->label) {
         return;
     }
-    if (region.depth < JUST_CROSSED || track->voxel_change == 0) {
-        track->offset = region.depth < JUST_CROSSED ? just_beyond(probe, region) : track->offset;
+    if (region.depth < JUST_CROSSED) {
+        track->offset = just_beyond(probe, region);
         beyond->surface = oblique_surface(region.normal, UNEVEN ? track->per_size : vector(1.0F, 1.0F, 1.0F));
         beyond->push = region.normal;
+    } else if (track->voxel_change == 0) {
+        // It has crossed nothing, so rounding has left it on the wrong side. It meets the medium there head
+        // on, since at any other angle it might be totally reflected on the spot for ever.
+        const Surface head_on = {track->direction, OBLIQUE};
+        beyond->surface = head_on;
     } else if (slide_over_gap(world, cut, track, beyond->surface.axis)) {
         beyond->label = track->label;
     }

@@ -1,8 +1,6 @@
 #include "geometry/mesh.hpp"
 
 #include <algorithm>
-#include <numeric>
-#include <optional>
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
@@ -63,26 +61,6 @@ double area_of(const Polygon& polygon) {
     return norm(sum) / 2;
 }
 
-/// Where the line along x through `point` meets a triangle. The two triangles of an edge work it out with the
-/// same arithmetic, so exactly one of them has a line that passes through that edge.
-std::optional<double> crossing_of(const Triangle& triangle, const Vec3& point) {
-    Vec3 weights{};
-    int positive = 0;
-    for (int i = 0; i < 3; ++i) {
-        const auto [from, to] = std::minmax(triangle[(i + 1) % 3], triangle[(i + 2) % 3]);
-        const double side =
-            (to[1] - from[1]) * (point[2] - from[2]) - (to[2] - from[2]) * (point[1] - from[1]);
-        const bool reversed = &from != &triangle[(i + 1) % 3];
-        weights[i] = reversed ? -side : side;
-        positive += (side >= 0) != reversed ? 1 : 0;
-    }
-    const double total = weights[0] + weights[1] + weights[2];
-    if (positive % 3 != 0 || total == 0) {
-        return std::nullopt;
-    }
-    return dot(weights, {triangle[0][0], triangle[1][0], triangle[2][0]}) / total;
-}
-
 /// A triangle's piece in one voxel, in that voxel's own coordinates.
 struct Facet {
     Polygon polygon;
@@ -116,14 +94,14 @@ public:
     }
 
     bool paint() {
-        // A little off the centres, through which a regular mesh's corners may pass.
+        // A little off the centres, through which a regular mesh's corners and faces may pass.
         const std::vector<double> crossings =
             crossings_at(centre_of(0) + product(size_of(0), {0, 6.18e-8, 4.14e-8}));
         bool touched = !facets_.empty();
         for (std::size_t x = 0; x < layer_.volume.size[0]; ++x) {
             if (!facets_.empty() && !facets_[x].empty()) {
                 layer_.at(x, y_) = partition(x, facets_[x], 0);
-            } else if (is_inside(crossings, centre_of(x)[0])) {
+            } else if (is_inside(crossings, centre_of(x)[0] + 7.32e-8 * size_of(x)[0])) {
                 layer_.at(x, y_) = label_;
                 touched = true;
             }
@@ -205,70 +183,24 @@ private:
     std::vector<std::vector<Facet>> facets_;  ///< by voxel; empty if there are none
 };
 
-/// Moves coordinates that agree to single precision onto one value.
-void join_coordinates(std::vector<Triangle>& triangles, int axis, double tolerance) {
-    std::vector<double*> values;
-    for (Triangle& triangle : triangles) {
-        for (Vec3& corner : triangle) {
-            values.push_back(&corner[axis]);
-        }
-    }
-    std::ranges::sort(values, {}, [](const double* value) { return *value; });
-    for (std::size_t i = 1; i < values.size(); ++i) {
-        *values[i] = *values[i] - *values[i - 1] <= tolerance ? *values[i - 1] : *values[i];
-    }
-}
-
-/// Those that an odd number of triangles share.
-std::vector<std::pair<Vec3, Vec3>> open_edges(const std::vector<Triangle>& triangles) {
-    std::vector<std::pair<Vec3, Vec3>> edges;
-    for (const Triangle& triangle : triangles) {
-        for (int i = 0; i < 3; ++i) {
-            if (triangle[i] != triangle[(i + 1) % 3]) {
-                edges.emplace_back(std::minmax(triangle[i], triangle[(i + 1) % 3]));
-            }
-        }
-    }
-    std::ranges::sort(edges);
-    std::vector<std::pair<Vec3, Vec3>> open;
-    for (const auto& edge : edges) {
-        if (!open.empty() && open.back() == edge) {
-            open.pop_back();
-        } else {
-            open.push_back(edge);
-        }
-    }
-    return open;
-}
-
 }  // namespace
 
-void close_seams(std::vector<Triangle>& triangles) {
-    auto open = open_edges(triangles);
-    if (!open.empty()) {
-        double largest = 0;
-        for (const Triangle& triangle : triangles) {
-            largest = std::max({largest, norm(triangle[0]), norm(triangle[1]), norm(triangle[2])});
-        }
-        for (int axis = 0; axis < 3; ++axis) {
-            join_coordinates(triangles, axis, 3e-7 * largest);
-        }
-        open = open_edges(triangles);
+std::optional<double> crossing_of(const Triangle& triangle, const Vec3& point) {
+    Vec3 weights{};
+    int positive = 0;
+    for (int i = 0; i < 3; ++i) {
+        const auto [from, to] = std::minmax(triangle[(i + 1) % 3], triangle[(i + 2) % 3]);
+        const double side =
+            (to[1] - from[1]) * (point[2] - from[2]) - (to[2] - from[2]) * (point[1] - from[1]);
+        const bool reversed = &from != &triangle[(i + 1) % 3];
+        weights[i] = reversed ? -side : side;
+        positive += (side >= 0) != reversed ? 1 : 0;
     }
-    if (!open.empty()) {
-        const Vec3& at = open[0].first;
-        throw InputError(concat("the surface is not closed, so it has no inside: ", open.size(),
-                                " edges border a hole, the first at (", at[0], ", ", at[1], ", ", at[2],
-                                "). Fill the holes in a mesh editor"));
+    const double total = weights[0] + weights[1] + weights[2];
+    if (positive % 3 != 0 || total == 0) {
+        return std::nullopt;
     }
-    std::erase_if(triangles, [](const Triangle& t) { return t[0] == t[1] || t[1] == t[2] || t[2] == t[0]; });
-    std::vector<Triangle> sorted = triangles;
-    std::ranges::for_each(sorted, std::ranges::sort);
-    std::ranges::sort(sorted);
-    if (std::unique(sorted.begin(), sorted.end()) - sorted.begin() <= std::ssize(triangles) / 2) {
-        throw InputError(triangles.empty() ? "the surface has no triangles"
-                                           : "the surface has no inside: its triangles are each given twice");
-    }
+    return dot(weights, {triangle[0][0], triangle[1][0], triangle[2][0]}) / total;
 }
 
 std::vector<std::vector<const Triangle*>> triangles_by_layer(const std::vector<Triangle>& triangles,

@@ -21,13 +21,14 @@ void for_box(const Binning& binning, const Volume& volume, const Visit& visit) {
     }
 }
 
-/// The rings that lie wholly within the box, and at least one.
+/// Out to the further side of the box, along the axis where that is nearer, and at least one.
 std::uint32_t ring_count(const Binning& binning, const Volume& volume, const Grid& grid) {
     double reach = INFINITY;
     for (const int axis : {(binning.beam_axis + 1) % 3, (binning.beam_axis + 2) % 3}) {
         if (axis != volume.flat_axis()) {
-            reach = std::min({reach, binning.beam_point[axis] - grid.position(axis, binning.first[axis]),
-                              grid.position(axis, binning.end[axis]) - binning.beam_point[axis]});
+            reach =
+                std::min(reach, std::max(binning.beam_point[axis] - grid.position(axis, binning.first[axis]),
+                                         grid.position(axis, binning.end[axis]) - binning.beam_point[axis]));
         }
     }
     return static_cast<std::uint32_t>(

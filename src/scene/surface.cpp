@@ -13,9 +13,6 @@ std::array<Vec3, 3> half_extents(const Detector& detector) {
 
 using Index = std::array<std::int64_t, 3>;
 
-/// In voxels: a point this far to either side tells what a surface parts.
-constexpr double side_step = 4e-4;
-
 /// In a voxel's own coordinates: a point of the surface near `point`, as far as the voxel holds one.
 Vec3 onto(const Quadric& surface, Vec3 point, const Vec3& voxel_size) {
     for (int step = 0; step < 6; ++step) {
@@ -38,14 +35,18 @@ int tissue_side(const Volume& volume, const Vec3& indices, const Vec3& normal) {
     return is_tissue(side_step) - is_tissue(-side_step);
 }
 
-bool any_true_surface(const Scene& scene, const Index& voxel, const kernel::Cut& cut, const FaceTest& test) {
+bool any_true_surface(const Scene& scene, const Index& voxel, const kernel::Cut& cut, const FaceTest& test,
+                      const std::optional<Vec3>& sought) {
     const Vec3 middle = to_vec3(voxel) + Vec3{0.5, 0.5, 0.5};
     const Vec3 size = scene.grid.voxel_size(voxel);
     return std::ranges::any_of(scene.volume->cuts->surfaces_of(cut), [&](const Quadric& surface) {
-        // Other surfaces may hide most of this one, so it is tried from the corners too.
-        for (int start = 0; start < 9; ++start) {
+        // Other surfaces may hide most of this one, so it is tried from the corners and the point sought too.
+        for (int start = 0; start < (sought ? 10 : 9); ++start) {
             const auto side = [&](int bit) { return start == 0 ? 0 : (start >> bit & 1) != 0 ? 0.4 : -0.4; };
-            const Vec3 point = onto(surface, {side(0), side(1), side(2)}, size);
+            const Vec3 point = onto(surface,
+                                    start < 9 ? Vec3{side(0), side(1), side(2)}
+                                              : quotient(*sought - scene.grid.position(middle), size),
+                                    size);
             const Vec3 normal = unit(surface.gradient(point));
             if (const int sign = tissue_side(*scene.volume, middle + point, normal); sign != 0) {
                 return test({scene.grid.position(middle + point),
@@ -59,40 +60,10 @@ bool any_true_surface(const Scene& scene, const Index& voxel, const kernel::Cut&
     });
 }
 
-/// A curved surface is a staircase, whose faces average to its normal. A face of the box is truly flat.
-Vec3 smoothed_normal(const Scene& scene, const SurfaceFace& nearest, const Vec3& position) {
-    const double radius = 5 * std::ranges::max(nearest.voxel_size);
-    Vec3 sum{};
-    any_surface_face(scene, position, {radius, radius, radius}, [&](const SurfaceFace& face) {
-        if (!nearest.on_box && !face.on_box && dot(face.inward, nearest.inward) >= 0) {
-            const double area = 1 / std::abs(dot(face.inward, face.voxel_size));  // over a voxel's volume
-            sum = sum + face.inward * area * std::max(radius - norm(face.centre - position), 0.0);
-        }
-        return false;
-    });
-    return norm(sum) > 0 ? unit(sum) : nearest.inward;
-}
-
-/// The nearest point of a true surface may lie where another hides it, or on a gap between two planes.
-Vec3 nearest_on(const Scene& scene, const SurfaceFace& face, const Vec3& point) {
-    const Vec3 nearest = face.nearest_to(point);
-    for (const double share : {0.0, 0.02, 0.2, 0.5}) {
-        const Vec3 place = nearest + (face.centre - nearest) * share;
-        const Vec3 aside = face.inward_at(place) * (1e-3 * std::ranges::max(face.voxel_size));
-        const auto is_tissue = [&](const Vec3& at) {
-            return scene.volume->label_at_point(scene.grid.indices(at)) != 0;
-        };
-        const Vec3 just_in = place + face.inward_at(place) * (side_step * std::ranges::min(face.voxel_size));
-        if (!face.within || (is_tissue(just_in) && !is_tissue(place - aside))) {
-            return place;
-        }
-    }
-    return face.centre;
-}
-
 }  // namespace
 
-bool any_face_of(const Scene& scene, const Index& voxel, const FaceTest& test) {
+bool any_face_of(const Scene& scene, const Index& voxel, const FaceTest& test,
+                 const std::optional<Vec3>& sought) {
     const Volume& volume = *scene.volume;
     const auto parts_at = [&](const Index& at) { return volume.parts_of(volume.index(at[0], at[1], at[2])); };
     const std::span parts = parts_at(voxel);
@@ -101,7 +72,7 @@ bool any_face_of(const Scene& scene, const Index& voxel, const FaceTest& test) {
         return false;
     }
     if ((!is_tissue || std::ranges::count(parts, 0, &Part::label) > 0) &&
-        any_true_surface(scene, voxel, volume.cuts->cuts[volume.cuts->index_of(parts[0])], test)) {
+        any_true_surface(scene, voxel, volume.cuts->cuts[volume.cuts->index_of(parts[0])], test, sought)) {
         return true;
     }
     for (int side = 0; side < 6; ++side) {
@@ -111,7 +82,14 @@ bool any_face_of(const Scene& scene, const Index& voxel, const FaceTest& test) {
         Index next = voxel;
         next[axis] += side < 3 ? -1 : 1;
         const Vec3 indices = (to_vec3(voxel) + to_vec3(next) + Vec3{1, 1, 1}) * 0.5;
-        if (axis == volume.flat_axis() || (volume.cuts ? tissue_side(volume, indices, inward) != 1
+        // A surface may hide the face's centre, and leave the part under the point sought.
+        Vec3 beneath = sought && volume.cuts ? scene.grid.indices(*sought) : indices;
+        for (int other = 0; other < 3; ++other) {
+            const double reach = other == axis ? 0 : 0.499;
+            beneath[other] = std::clamp(beneath[other], indices[other] - reach, indices[other] + reach);
+        }
+        if (axis == volume.flat_axis() || (volume.cuts ? tissue_side(volume, indices, inward) != 1 &&
+                                                             tissue_side(volume, beneath, inward) != 1
                                                        : volume.label_at(next[0], next[1], next[2]) != 0)) {
             continue;
         }
@@ -141,6 +119,24 @@ Vec3 SurfaceFace::inward_at(const Vec3& point) const {
     return normal * (dot(normal, inward) < 0 ? -1 : 1) + Vec3{};
 }
 
+double SurfaceFace::depth_of(const Vec3& point) const {
+    if (!within) {
+        return dot(point - centre, inward);
+    }
+    const Vec3 own = quotient(point - within->voxel_centre, voxel_size);
+    return within->surface.at(own) /
+           dot(quotient(within->surface.gradient(own), voxel_size), inward_at(point));
+}
+
+double SurfaceFace::curvature_at(const Vec3& point) const {
+    if (!within) {
+        return 0;
+    }
+    const Vec3 gradient = within->surface.gradient(quotient(point - within->voxel_centre, voxel_size));
+    return 2 * std::ranges::max(quotient(within->surface.square, product(voxel_size, voxel_size))) /
+           std::max(norm(quotient(gradient, voxel_size)), 1e-30);
+}
+
 Vec3 SurfaceFace::nearest_to(const Vec3& point) const {
     if (within) {
         // Steps along the tangent plane, which are shorter where the surface curves away.
@@ -150,9 +146,7 @@ Vec3 SurfaceFace::nearest_to(const Vec3& point) const {
             const Vec3 own = quotient(nearest - within->voxel_centre, voxel_size);
             const Vec3 gradient = quotient(surface.gradient(own), voxel_size);
             const double height = dot(point - nearest, unit(gradient));
-            const double curvature =
-                2 * std::ranges::max(quotient(surface.square, product(voxel_size, voxel_size))) /
-                std::max(norm(gradient), 1e-30);
+            const double curvature = curvature_at(nearest);
             const Vec3 move =
                 (point - nearest - unit(gradient) * height) * (1 / std::max(1 + height * curvature, 0.1));
             nearest = within->voxel_centre +
@@ -203,43 +197,13 @@ bool any_surface_face(const Scene& scene, const Vec3& point, const Vec3& reach, 
     for (std::int64_t z = begin[2]; z < end[2]; ++z) {
         for (std::int64_t y = begin[1]; y < end[1]; ++y) {
             for (std::int64_t x = begin[0]; x < end[0]; ++x) {
-                if (any_face_of(scene, {x, y, z}, test)) {
+                if (any_face_of(scene, {x, y, z}, test, point)) {
                     return true;
                 }
             }
         }
     }
     return false;
-}
-
-std::optional<SurfacePoint> nearest_surface(const Scene& scene, const Vec3& point) {
-    const double everywhere = norm(point) + std::ranges::max(scene.extent());
-    SurfaceFace nearest;
-    double least = INFINITY;
-    // A cube of growing size, until it holds the sphere through the nearest face found.
-    for (double reach = scene.grid.least_edge(); least > reach && reach < everywhere;) {
-        reach = std::min(least, 2 * reach);
-        any_surface_face(scene, point, {reach, reach, reach}, [&](const SurfaceFace& face) {
-            if (norm(face.centre - point) > least + norm(face.voxel_size)) {
-                return false;
-            }
-            const Vec3 offset = nearest_on(scene, face, point) - point;
-            // At an edge two faces are equally near; the one that looks towards the point wins.
-            const double distance = norm(offset) - 1e-9 * dot(unit(offset), face.inward);
-            if (distance < least) {
-                least = distance;
-                nearest = face;
-            }
-            return false;
-        });
-    }
-    if (!std::isfinite(least)) {
-        return std::nullopt;
-    }
-    const Vec3 position = nearest_on(scene, nearest, point);
-    const bool is_true = scene.surfaces == Surfaces::smooth || scene.volume->is_split();
-    return SurfacePoint{position,
-                        is_true ? nearest.inward_at(position) : smoothed_normal(scene, nearest, position)};
 }
 
 }  // namespace mcsim

@@ -9,6 +9,9 @@
 
 namespace mcsim {
 
+/// In voxels: a point this far to either side tells what a surface parts.
+constexpr double side_step = 4e-4;
+
 /// Between tissue and label 0, or a face of the box that is neither mirror nor cyclic.
 struct SurfaceFace {
     Vec3 centre{};
@@ -26,13 +29,18 @@ struct SurfaceFace {
     /// Half its extent along each axis.
     Vec3 half_size() const;
     Vec3 nearest_to(const Vec3& point) const;
+    // These three are of its surface, continued beyond the voxel, for a point near that.
     Vec3 inward_at(const Vec3& point) const;
+    double depth_of(const Vec3& point) const;
+    double curvature_at(const Vec3& point) const;
 };
 
 using FaceTest = std::function<bool(const SurfaceFace&)>;
 
-/// Whether `test` holds for any face of one voxel.
-bool any_face_of(const Scene& scene, const std::array<std::int64_t, 3>& voxel, const FaceTest& test);
+/// Whether `test` holds for any face of one voxel. Of the smallest facets, only those under `sought` are sure
+/// to be found.
+bool any_face_of(const Scene& scene, const std::array<std::int64_t, 3>& voxel, const FaceTest& test,
+                 const std::optional<Vec3>& sought = {});
 
 /// Whether `test` holds for any face of the voxels within `reach` of `point` along each axis.
 bool any_surface_face(const Scene& scene, const Vec3& point, const Vec3& reach, const FaceTest& test);

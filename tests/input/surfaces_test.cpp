@@ -2,6 +2,7 @@
 
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <random>
 
 #include "base/text.hpp"
 #include "input/dump.hpp"
@@ -48,6 +49,23 @@ InputRequest with_stl(const Scratch& scratch, const std::string& bytes, const st
     std::ofstream(scratch / "body.stl", std::ios::binary) << bytes;
     return changed(concat(R"("Domain.Surfaces": "smooth", "Domain.Paint": [{"Mesh": {"Tag": 2, )", keys,
                           R"("File": )", Json((scratch / "body.stl").string()), "}}]"));
+}
+
+/// A shape of label 1, with a shell between each pair of corners.
+std::string box_mesh(const std::vector<std::pair<Vec3, Vec3>>& boxes) {
+    std::vector<double> numbers;
+    for (const auto& [low, high] : boxes) {
+        for (int face = 0; face < 6; ++face) {
+            for (const int corner : {0, 1, 2, 1, 2, 3}) {
+                const int ends = (face / 3 | corner << 1) * 9 >> (3 - face % 3);
+                for (int axis = 0; axis < 3; ++axis) {
+                    numbers.push_back((ends >> axis & 1) != 0 ? high[axis] : low[axis]);
+                }
+            }
+        }
+    }
+    return concat(R"({"Mesh": {"Tag": 1, "Data": {"_ArrayType_": "double", "_ArraySize_": [)",
+                  numbers.size() / 9, R"(, 3, 3], "_ArrayData_": )", Json(numbers), "}}}");
 }
 
 void check_dump(const Scene& scene) {
@@ -124,6 +142,68 @@ TEST_CASE("Snap finds the true surface and its normal") {
     CHECK(near(scene.light.sources[0].direction, way * -1, 1e-3));
     CHECK(scene.volume->label_at_point(scene.light.sources[0].position) == 0);
     CHECK_THAT(warnings_of(changed(smooth_ball + optodes)), !ContainsSubstring("smooth"));
+}
+
+TEST_CASE("Snap finds the nearest facet, edge or corner") {
+    const auto snapped = [](const std::string& shape, const Vec3& start) {
+        return scene_with(
+                   concat(
+                       R"("Domain.Surfaces": "smooth", "Shapes": [{"Grid": {"Tag": 0, "Size": [12, 12, 12]}}, )",
+                       shape,
+                       R"(], "Optode.Unit": "mm", "Optode.Detector": [{"Snap": true, "R": 0.5, "Pos": )",
+                       Json(start), "}]"))
+            .detectors[0]
+            .position;
+    };
+    const Vec3 low{2.3, 3.6, 4.2};
+    const Vec3 high{8.4, 7.7, 9.1};
+    std::mt19937 random(1);
+    for (int i = 0; i < 60; ++i) {
+        Vec3 start{};
+        Vec3 on_box{};
+        for (int axis = 0; axis < 3; ++axis) {
+            start[axis] = static_cast<double>(random()) * 0x1p-32 * 12;
+            on_box[axis] = std::clamp(start[axis], low[axis], high[axis]);
+        }
+        CAPTURE(start);
+        if (start != on_box) {
+            CHECK(
+                near(snapped(R"({"Box": {"Tag": 1, "O": [2.3, 3.6, 4.2], "Size": [6.1, 4.1, 4.9]}})", start),
+                     on_box, 1e-3));
+            CHECK(near(snapped(box_mesh({{low, high}}), start), on_box, 1e-3));
+        }
+        const Vec3 radial{start[0] - 6, start[1] - 6, 0};
+        if (start[2] > 8) {
+            const Vec3 on_rod = Vec3{6, 6, 8} + unit(radial) * std::min(norm(radial), 2.6);
+            CHECK(near(
+                snapped(R"({"Cylinder": {"Tag": 1, "C0": [6, 6, 1], "C1": [6, 6, 8], "R": 2.6}})", start),
+                on_rod, 2e-3));
+        }
+    }
+}
+
+TEST_CASE("a mesh's shells join where they overlap, and make a hole where one holds another") {
+    const std::string mesh = box_mesh({{{1, 1, 1}, {7, 7, 7}},
+                                       {{5, 4, 4}, {11, 6, 6}},
+                                       {{2, 2, 2}, {3, 3, 3}},
+                                       {{5.2, 0, 5.2}, {5.8, 9, 5.8}}});
+    const Scene scene =
+        scene_with(concat(R"("Domain.Surfaces": ")", GENERATE("voxels", "smooth"),
+                          R"(", "Shapes": [{"Grid": {"Tag": 2, "Size": [12, 12, 12]}}, )", mesh, "]"));
+    for (const Vec3& point :
+         {Vec3{1.5, 1.5, 1.5}, {6.5, 4.5, 4.5}, {9.5, 4.5, 4.5}, {5.5, 2.5, 5.5}, {5.5, 5.5, 5.5}}) {
+        CHECK(scene.volume->label_at_point(point) == 1);
+    }
+    CHECK(scene.volume->label_at_point({2.5, 2.5, 2.5}) == 2);
+}
+
+TEST_CASE("a mesh through voxel centres has even faces, and one in metres draws a warning") {
+    const Scene scene = scene_with(R"("Shapes": [{"Grid": {"Tag": 2, "Size": [12, 12, 12]}}, )" +
+                                   box_mesh({{{0.5, 1.5, 2.5}, {10.5, 8.5, 9.5}}}) + "]");
+    CHECK(std::ranges::count(scene.volume->labels, 1) == 490);
+    CHECK_THAT(warnings_of(changed(R"("Domain.Surfaces": "smooth", "Domain.Paint": [)" +
+                                   box_mesh({{{0, 0, 0}, {0.01, 0.01, 0.01}}}) + "]")),
+               ContainsSubstring("in metres"));
 }
 
 TEST_CASE("staircases that matter are reported, and so are optodes that change sides") {

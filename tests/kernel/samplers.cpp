@@ -174,3 +174,9 @@ TEST_CASE("Fresnel's reflectance and Snell's law") {
         }
     }
 }
+
+TEST_CASE("a ray whose probe is exactly on a surface does not miss it") {
+    Region region{0, NOWHERE, NOWHERE, {}};
+    bound_region(&region, 0.0F, vector(1, 0, 0), GENERATE(0.0F, 0.3F), vector(0.6F, 0.8F, 0));
+    CHECK(region.exit == 0);
+}

@@ -229,7 +229,10 @@ private:
                            : name == "UpperSpace" ? &SolidReader::upper_space
                                                   : nullptr;
         if (name == "Mesh") {
-            add_solid({read_tag(shape["Tag"]), {}, exact.mesh(shape, surroundings_, stored)});
+            const std::uint32_t tag = read_tag(shape["Tag"]);
+            for (auto& body : geometry::bodies_of(exact.mesh(shape, surroundings_, stored))) {
+                add_solid({tag, {}, std::move(body)});
+            }
         } else if (is_exact && solid != nullptr) {
             add_solid({read_tag(shape["Tag"]), (exact.*solid)(shape)});
         } else if (name == "Sphere") {

@@ -185,15 +185,23 @@ std::vector<geometry::Triangle> SolidReader::mesh(const Node& shape, const Surro
         stored.erase("File");
         stored["Data"] = packed_array(bytes_of(triangles), "double", {triangles.size(), 3, 3}, Codec::zlib);
     }
+    const std::size_t errors = shape.problems().error_count();
     const double scale = shape["Scale"] ? read_coordinate(shape["Scale"]) : 1;
-    if (!(scale > 0)) {
+    if (!(scale > 0) && shape.problems().error_count() == errors) {
         shape["Scale"].mismatch("a number above 0");
     }
     const Vec3 shift = read_three(shape["Shift"]);
+    double reach = 0;
     for (geometry::Triangle& triangle : triangles) {
         for (Vec3& corner : triangle) {
             corner = units.position(corner * scale + shift);
+            reach = std::max(reach, norm(corner - triangles[0][0]));
         }
+    }
+    if (reach > 0 && reach < grid.least_edge() && !shape["Scale"]) {
+        shape.warn(
+            concat("is only about ", grid.mm(reach),
+                   " mm across, less than a voxel; if its coordinates are in metres, give \"Scale\": 1000"));
     }
     return triangles;
 }
