@@ -26,10 +26,13 @@
     X(VOLUME, volume)                     /* there is a volume tally */                              \
     X(LENGTH_SHEETS, length_sheets)       /* it also holds the path without attenuation */           \
     X(ABSORBED_SHEETS, absorbed_sheets)   /* and the weight absorbed */                              \
+    X(COMPLEX_SHEETS, complex_sheets)     /* and the weighted length with its phase */               \
     X(BINNED, binned)                     /* its cells are those of bins, not of voxels */           \
     X(MEDIUM_SUMS, medium_sums)           /* counters take what each medium absorbs */               \
     X(DETECTS, detects)                   /* there are detectors or detecting faces */               \
-    X(BUILT_DETECTORS, built_detectors)   /* some are rectangles or have an aperture */              \
+    X(BUILT_DETECTORS, built_detectors)   /* some are rectangles, annuli or fibres */                \
+    X(TIME_SQUARES, time_squares)         /* receivers sum the square of the time */                 \
+    X(CORRELATION, correlation)           /* and the field correlation at some delays */             \
     X(RINGS, rings)                       /* reflectance is summed in rings */                       \
     X(SENSITIVITIES, sensitivities)       /* there is a sensitivity pass */                          \
     X(TRAJECTORIES, trajectories)         /* there is a trace pass */

@@ -21,6 +21,7 @@
 #include "cl/physics/phase.cl"
 #include "cl/physics/scattering.cl"
 #include "cl/physics/absorption.cl"
+#include "cl/physics/modulation.cl"
 #include "cl/physics/fresnel.cl"
 #include "cl/physics/roulette.cl"
 #include "cl/physics/clock.cl"
@@ -36,7 +37,7 @@
 #include "cl/tally/place.cl"
 #include "cl/forms/gather.cl"
 
-#include "cl/score/channels.cl"
+#include "cl/score/emitters.cl"
 #include "cl/score/detectors.cl"
 #include "cl/score/tally.cl"
 #include "cl/score/visits.cl"

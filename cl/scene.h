@@ -40,13 +40,14 @@ typedef struct {
     uint gates;
 
     // The light
-    uint source_type, sources, patterns, channels;
+    uint source_type, sources, patterns, emitters;
     float void_clock;         // the time for each length flown on the way to the tissue
     float longest_void_path;  // a ray that has flown further has missed
 
     // Where each list starts in `tables`, and its length. Whole numbers are stored there as their bits.
     uint lit_pixels, lit_count;
     uint pixel_weights, pixel_factors, angle_table, angles, phase_table, phases, frequency_table, frequencies;
+    uint delay_table, delays;  // in s, and then for each column of visits 2 k^2 Db in 1/s
     uint label_columns,
         column_labels;  // each label's column among a record's visits, and each column's label
 
@@ -58,7 +59,7 @@ typedef struct {
     float rings_per_length, ring_least_cosine;
 
     // Where each kind of counter starts, and how many there are in all
-    uint channel_counters, ring_counters, receiver_counters, receiver_stride, medium_counters, counters;
+    uint emitter_counters, ring_counters, receiver_counters, receiver_stride, medium_counters, counters;
 
     Moment first_moment, second_moment;  // what the sensitivity pass sums
 

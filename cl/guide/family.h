@@ -6,7 +6,7 @@
 #define LEAST_IMPORTANCE 0.125F
 #define IMPORTANCE_SHIFT 21
 
-// Where the map lies. It has a block of cells for each channel and each slice of time.
+// Where the map lies. It has a block of cells for each emitter and each slice of time.
 typedef struct {
     uint first[3], last[3];  // voxels of the padded grid; one beyond them has the importance of the nearest
     uint shift;              // a cell is 2^shift voxels wide

@@ -40,6 +40,19 @@ FUNCTION void detail_segment(WorkItem* item, const Photon* p) {
     start_voxel(story);
 }
 
+// Model: scatterers in Brownian motion. The field of one path decorrelates as exp(-rate x delay), where the
+// rate is the sum over media of 2 k^2 Db times the momentum transfer. Reference: D. A. Boas and A. G. Yodh,
+// J. Opt. Soc. Am. A 14, 192 (1997).
+FUNCTION float decorrelation_rate(const WorkItem* item) {
+    const SceneParams* scene = &item->world->scene;
+    float rate = 0.0F;
+    for (uint column = 0; column < scene->path_columns; ++column) {
+        rate = fma(item->world->tables[scene->delay_table + scene->delays + column],
+                   visits_of(item)[column].momentum, rate);
+    }
+    return rate;
+}
+
 // Adds the photon to one receiver's counters, which start at `counter` (tally/layout.h).
 FUNCTION void count_received(const WorkItem* item, const Photon* p, uint counter, float weight) {
     const SceneParams* scene = &item->world->scene;
@@ -63,6 +76,17 @@ FUNCTION void count_received(const WorkItem* item, const Photon* p, uint counter
         const Angle phase = angle_of_turns(item->world->tables[scene->frequency_table + i] * p->track.time);
         count_signed(item, p, counter++, weight * phase.cosine);
         count_signed(item, p, counter++, weight * phase.sine);
+    }
+    if (TIME_SQUARES) {
+        const float share = p->track.time * reciprocal(scene->time_limit);
+        count_signed(item, p, counter++, weight * share * share);
+    }
+    if (CORRELATION) {
+        const float rate = decorrelation_rate(item);
+        for (uint i = 0; i < scene->delays; ++i) {
+            count_signed(item, p, counter++,
+                         weight * decay(rate * item->world->tables[scene->delay_table + i]));
+        }
     }
     if (GUIDED) {
         count_signed(item, p, counter + (uint)p->ticket.number / COUNTER_BATCHES % FAMILY_COUNTERS, weight);
@@ -89,7 +113,7 @@ FUNCTION void detail_escape(WorkItem* item, const Photon* p, Exit exit) {
     item->scores.hits[item->story.row] = hit;
     count_signed(item, p, COUNT_DETECTED, 1.0F);
     for (uint pattern = 0; pattern < patterns_of(world); ++pattern) {
-        const uint entry = channel_of(p, pattern) * world->scene.receivers + receiver;
+        const uint entry = emitter_of(p, pattern) * world->scene.receivers + receiver;
         count_received(item, p, world->scene.receiver_counters + entry * world->scene.receiver_stride,
                        track->weight * pattern_factor(world, p, pattern));
     }

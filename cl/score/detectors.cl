@@ -1,9 +1,9 @@
 // Who receives the light that leaves the tissue.
 //
-// Model: a detector takes every photon that leaves within its sphere or rectangle, and within its aperture if
-// it has one. Where two overlap the first takes it. All detecting faces together are one more receiver, which
-// comes before any detector on such a face.
-// Neglects: any effect of the detector on the light that it does not take.
+// Model: a detector takes every photon that leaves within its sphere, shell or rectangle, and within its
+// aperture if it has one. Where two overlap the first takes it. All detecting faces together are one more
+// receiver, which comes before any detector on such a face. Neglects: any effect of the detector on the light
+// that it does not take.
 
 // How a photon left the tissue. Its track is then just outside.
 typedef struct {
@@ -23,7 +23,9 @@ FUNCTION bool accepts(const GLOBAL DetectorParams* detector, Vector position, Ve
         return fabs(inner(from_centre, detector->across)) < 1.0F &&
                fabs(inner(from_centre, detector->up)) < 1.0F && depth * depth < detector->radius_squared;
     }
-    return inner(from_centre, from_centre) < detector->radius_squared;
+    const float squared = inner(from_centre, from_centre);
+    return squared < detector->radius_squared &&
+           (!BUILT_DETECTORS || squared >= detector->inner_radius_squared);
 }
 
 FUNCTION Vector position_of(const World* world, const Track* track) {

@@ -2,7 +2,7 @@
 
 typedef struct {
     Vector position;
-    float radius_squared;
+    float radius_squared, inner_radius_squared;
     Vector across, up;  // rectangle: each half edge over its length squared
     Vector normal;
     uint rectangle;

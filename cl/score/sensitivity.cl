@@ -6,7 +6,7 @@
 // Neglects: terms of second order in the change.
 // Reference: R. Yao, X. Intes and Q. Fang, Biomed. Opt. Express 9, 4588 (2018).
 //
-// The sensitivity tally is a stack of sheets, [moment][channel][receiver][gate].
+// The sensitivity tally is a stack of sheets, [moment][emitter][receiver][gate].
 
 FUNCTION float moment_factor(const World* world, Moment moment, float time) {
     if (moment.factor == FACTOR_ONE || moment.factor == FACTOR_TIME) {
@@ -51,7 +51,7 @@ FUNCTION void deposit_moment(const WorkItem* item, const Photon* p, uint which, 
     const bool counts = measure != MEASURE_NONE && !(BINNED && cell == NO_CELL);
     for (uint pattern = 0; counts && pattern < patterns_of(item->world); ++pattern) {
         const uint sheet =
-            (which * scene->channels + channel_of(p, pattern)) * scene->receivers * scene->gates +
+            (which * scene->emitters + emitter_of(p, pattern)) * scene->receivers * scene->gates +
             item->story.first_sheet - item->launch->sensitivity.first_sheet;
         if (sheet < item->launch->sensitivity.sheets) {
             add_signed(item->scores.sensitivity, (Index)sheet * scene->cells_per_sheet + cell,

@@ -1,7 +1,7 @@
 // The first pass, which every photon runs: the volume tally, the energy balance and the reflectance rings. Of
 // a detected photon it keeps only the number.
 //
-// The volume tally is a stack of sheets, [quantity][channel][gate], each with a cell for every voxel and part
+// The volume tally is a stack of sheets, [quantity][emitter][gate], each with a cell for every voxel and part
 // of one, or for every medium of a bin. The first quantity is the weighted length in a cell of tissue, and
 // the weight that arrived in a cell outside it.
 
@@ -18,14 +18,14 @@ FUNCTION void deposit(WorkItem* item, const Photon* p, uint quantity, float valu
     for (uint pattern = 0; pattern < patterns_of(world); ++pattern) {
         Index cell = (Index)p->place.slot_cell + in_sheet;
         if (SHEETS) {
-            const uint sheet = (quantity * scene->channels + channel_of(p, pattern)) * scene->gates + gate -
+            const uint sheet = (quantity * scene->emitters + emitter_of(p, pattern)) * scene->gates + gate -
                                item->launch->volume.first_sheet;
             if (sheet >= item->launch->volume.sheets) {
                 continue;  // it is in another section
             }
             cell += (Index)sheet * item->launch->volume.cells_per_sheet;
         }
-        if (PATTERN_FACTORS) {
+        if (PATTERN_FACTORS || (COMPLEX_SHEETS && quantity >= QUANTITY_REAL)) {
             add_signed(item->scores.volume, cell, value * pattern_factor(world, p, pattern),
                        dither_of(p->track.random));
         } else if (!small && !(value < LARGE_VALUE)) {
@@ -43,7 +43,7 @@ FUNCTION void tally_launch(const WorkItem* item, const Photon* p) {
         count(item, p, world->scene.medium_counters, p->track.weight);
     }
     for (uint pattern = 0; (SOURCES_APART || PATTERN_FACTORS) && pattern < patterns_of(world); ++pattern) {
-        count(item, p, world->scene.channel_counters + channel_of(p, pattern),
+        count(item, p, world->scene.emitter_counters + emitter_of(p, pattern),
               p->track.weight * fabs(pattern_factor(world, p, pattern)));
     }
 }
@@ -52,7 +52,7 @@ FUNCTION void tally_medium(const WorkItem* item, const Photon* p) {
     const World* world = item->world;
     for (uint pattern = 0; pattern < patterns_of(world); ++pattern) {
         count_signed(item, p,
-                     world->scene.medium_counters + channel_of(p, pattern) * (world->scene.labels - 1) +
+                     world->scene.medium_counters + emitter_of(p, pattern) * (world->scene.labels - 1) +
                          p->track.label,
                      p->track.absorbed_here * pattern_factor(world, p, pattern));
     }
@@ -72,6 +72,12 @@ FUNCTION void tally_segment(WorkItem* item, const Photon* p, Segment segment, bo
             deposit(item, p, QUANTITY_ABSORBED_BY_SECOND, absorbed, small);
         }
     }
+    if (COMPLEX_SHEETS) {
+        const Complex length =
+            modulated_length(&p->track, item->world->tables[item->world->scene.frequency_table]);
+        deposit(item, p, QUANTITY_REAL, length.real, false);
+        deposit(item, p, QUANTITY_REAL + 1, length.imaginary, false);
+    }
 }
 
 FUNCTION void count_in_ring(const WorkItem* item, const Photon* p, Vector position) {
@@ -81,7 +87,7 @@ FUNCTION void count_in_ring(const WorkItem* item, const Photon* p, Vector positi
     const float ring = root(inner(radial, radial)) * scene->rings_per_length;
     if (ring < (float)scene->rings && fabs(component(p->track.direction, axis)) >= scene->ring_least_cosine) {
         for (uint pattern = 0; pattern < patterns_of(item->world); ++pattern) {
-            count_signed(item, p, scene->ring_counters + channel_of(p, pattern) * scene->rings + (uint)ring,
+            count_signed(item, p, scene->ring_counters + emitter_of(p, pattern) * scene->rings + (uint)ring,
                          p->track.weight * pattern_factor(item->world, p, pattern));
         }
     }

@@ -1,5 +1,5 @@
 #define SOURCE_CONSTANT(name, constant) constant,
-enum { SOURCE_TYPES(SOURCE_CONSTANT) };
+enum { SOURCE_TYPES(SOURCE_CONSTANT) SOURCE_MIXED };  // the last: each source has its own
 
 // What replaces the direction of a ray once its position is drawn.
 enum { AIM_NONE, AIM_AT_FOCUS, AIM_FROM_FOCUS, AIM_ISOTROPIC, AIM_LAMBERTIAN, AIM_TABLE };
@@ -41,4 +41,5 @@ typedef struct {
     Vector focus;
     float focal_length;
     float aperture_sine;  // of a fibre's widest ray; 0 if it is no fibre
+    uint type;
 } SourceParams;

@@ -188,7 +188,7 @@ FUNCTION void aim(const World* world, const GLOBAL SourceParams* s, Random* rand
 FUNCTION Ray draw_ray(const World* world, uint type, uint source, Random* random) {
     const GLOBAL SourceParams* s = world->sources + source;
     Ray ray = {s->position, s->direction, s->weight, source, 0};
-    draw_shape(world, type, s, random, &ray);
+    draw_shape(world, type == SOURCE_MIXED ? s->type : type, s, random, &ray);
     if (AIMED) {
         aim(world, s, random, &ray);
     }

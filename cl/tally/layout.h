@@ -6,14 +6,16 @@
 
 // The quantities of the volume tally: the weighted length; then with LENGTH_SHEETS the length times the
 // weight at its start; then with ABSORBED_SHEETS the weight absorbed; then with MIXED_LABELS the part of it
-// that the voxel's second label took.
+// that the voxel's second label took; then with COMPLEX_SHEETS the real and the imaginary part of the
+// weighted length times exp(-i omega t).
 enum { QUANTITY_WEIGHTED_LENGTH, QUANTITY_PLAIN_LENGTH };
 #define QUANTITY_ABSORBED (1 + LENGTH_SHEETS)
 #define QUANTITY_ABSORBED_BY_SECOND (2 + LENGTH_SHEETS)
+#define QUANTITY_REAL (1 + LENGTH_SHEETS + ABSORBED_SHEETS + MIXED_LABELS)
 
-// The first counters: the energy balance. Those of channels, rings and receivers follow, where SceneParams
+// The first counters: the energy balance. Those of emitters, rings and receivers follow, where SceneParams
 // says. With MEDIUM_SUMS the last are the weight entered once more, and what each medium absorbed in each
-// channel. The two counts of the weight differ if some of the photons ran in a release without those sums.
+// emitter. The two counts of the weight differ if some of the photons ran in a release without those sums.
 enum {
     COUNT_ENTERED,
     COUNT_MISSED,
@@ -30,7 +32,8 @@ enum {
 };
 
 // A receiver is a detector, or all detecting faces together. After these counters come its weighted path in
-// each medium, its time curve, and a cosine and a sine for each frequency.
+// each medium, its time curve, and a cosine and a sine for each frequency. With TIME_SQUARES the weighted
+// square of the time over the window's end follows, and then the weighted correlation at each delay.
 //
 // The copies of a guided photon are not independent, so their squares say little. The weight is then summed
 // once more, in FAMILY_COUNTERS counters for each batch, and each family adds to one of them.

@@ -3,7 +3,7 @@ typedef struct {
     ulong slot_cell;     // the first cell of its slot
     uint brick_cell;     // with BRICKS, its voxel's cell within a sheet
     uint hotspot_place;  // with HOTSPOT, its voxel relative to the hotspot
-    uint source, pixel;  // that it came from, which decide its channels (score/channels.cl)
+    uint source, pixel;  // that it came from, which decide its emitters (score/emitters.cl)
 } TallyPlace;
 
 // Which photon this is, and how many its work-item still has to run (tickets.cl).

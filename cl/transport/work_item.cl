@@ -27,7 +27,7 @@ typedef struct {
     Visit in_medium;  // since the photon came into that label
 
     // score/sensitivity.cl
-    uint first_sheet;  // that it adds to, in its first channel
+    uint first_sheet;  // that it adds to, in its first emitter
     float first_factor, second_factor;
     float path_before_isotropy;  // in this voxel, if it is here that it began to scatter isotropically
 

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <future>
 
+#include "analysis/adjoint.hpp"
 #include "analysis/doses.hpp"
 #include "analysis/importance.hpp"
 #include "analysis/sensitivities.hpp"
+#include "analysis/signal_arrays.hpp"
 #include "analysis/volumes.hpp"
 #include "analysis/warnings.hpp"
 #include "base/text.hpp"
@@ -25,30 +27,38 @@ WavelengthSummary summarise(const TallyView& view, ArrayBuilder& arrays) {
         .tally_hash = hexadecimal(tally_hash(tallies))};
     summary.media = add_absorbed_by_medium(view, arrays);
     if (view.scene.detects()) {
-        summary.signals = add_detectors(view, arrays);
+        summary.signals = add_signals(view, arrays);
     }
     return summary;
 }
 
-void add_large_arrays(const TallyView& view, Detail detail, ArrayBuilder& arrays) {
-    const TallyLayout& layout = view.layout;
+void add_large_arrays(const TallyView& view, const Scene& whole, Detail detail, ArrayBuilder& arrays) {
+    if (view.layout.rings > 0) {
+        add_rings(view, arrays);
+    }
+    if (!whole.saves_volumes()) {
+        return;
+    }
     // The map is made again rather than kept, since `merge` has no engine and a sweep has many maps.
-    auto map = layout.quantities > 0 && view.scene.is_guided() && !view.scene.bins
+    auto map = view.scene.is_guided() && !view.scene.bins
                    ? std::async(std::launch::async, [&] { return ImportanceMap(view.scene); })
                    : std::future<ImportanceMap>();
-    if (layout.quantities > 0) {
-        add_volumes(view, detail == Detail::quantity, arrays);
+    const VolumeParts fluence = add_volumes(view, detail == Detail::quantity, arrays);
+    if (whole.recording.adjoint != 0) {
+        add_adjoint(view.scene, fluence, arrays);
     }
-    if (layout.quantities > 0 && view.scene.light.power_mw + view.scene.light.pulse_energy_mj > 0) {
+    if (view.scene.light.power_mw + view.scene.light.pulse_energy_mj > 0) {
         add_doses(view, arrays);
     }
-    if (layout.moment_count > 0) {
+    if (view.layout.moment_count > 0 && !whole.channels) {
         add_sensitivities(view, arrays);
     }
     if (map.valid()) {
         add_importance(view.scene, map.get(), arrays);
     }
-    add_escaping_light(view, arrays);
+    if (!view.scene.bins) {
+        add_escaping_light(view, arrays);
+    }
 }
 
 /// In grid units.
@@ -64,29 +74,31 @@ void add_spectra(const EnergyBalance& energy, ArrayBuilder& arrays) {
                                       {"reflected", energy.reflected},
                                       {"transmitted", energy.transmitted},
                                       {"specular", energy.specular}}) {
-        arrays.by_wavelength<double>(concat("energy/", name), "1", {})[0] = share.value;
-        arrays.by_wavelength<double>(concat("energy/", name, "_error"), "1", {})[0] = share.error;
+        arrays.by_stage<double>(concat("energy/", name), "1", {})[0] = share.value;
+        arrays.by_stage<double>(concat("energy/", name, "_error"), "1", {})[0] = share.error;
     }
 }
 
 }  // namespace
 
-Analysis::Analysis(const Scene& scene, std::size_t records, Detail detail, ArraySink& sink)
+Analysis::Analysis(const Scene& scene, std::size_t records, Detail detail, ArraySink& sink, StageReader read)
     : scene_(scene), detail_(detail), sink_(sink), arrays_(scene) {
-    if (detail != Detail::summary && scene.detects()) {
+    if (detail != Detail::summary && scene.detects() &&
+        (!scene.channels || scene.recording.max_records > 0)) {
         detected_.emplace(scene, records);
+    }
+    if (detail != Detail::summary && scene.has_matrix()) {
+        matrix_.emplace(scene, std::move(read));
     }
 }
 
-void Analysis::add_wavelength(const Tallies& tallies) {
-    const std::size_t wavelength = summary_.wavelengths.size();
-    const TallyView view(scene_.at_wavelength(wavelength), tallies, drawn_shares_);
-    const WavelengthSummary& summary = summary_.wavelengths.emplace_back(summarise(view, arrays_));
+void Analysis::add_stage(const Tallies& tallies, std::size_t index) {
+    const Stage stage = scene_.stage(index);
+    arrays_.turn_to(stage);
+    const TallyView view(scene_.at_stage(index), tallies, drawn_shares_);
+    WavelengthSummary summary = summarise(view, arrays_);
     check_wavelength(view, summary, faint_shares_, summary_.warnings);
-    if (tallies.photons() == 0) {
-        idle_wavelengths_.push_back(wavelength);
-    }
-    if (wavelength == 0) {
+    if (index == 0) {
         const double entered = std::max(view.entered(0).total(), 1.0);
         summary_.fluence_floor =
             sum_unit / (entered * scene_.grid.face_area_mm2() * least_voxel(scene_.grid));
@@ -95,19 +107,49 @@ void Analysis::add_wavelength(const Tallies& tallies) {
         add_spectra(summary.energy, arrays_);
     }
     if (detail_ != Detail::summary) {
-        add_large_arrays(view, detail_, arrays_);
+        add_large_arrays(view, scene_, detail_, arrays_);
+    }
+    if (matrix_) {
+        matrix_->add_source(view, stage, summary.signals, arrays_);
     }
     if (detected_) {
-        detected_->add(wavelength, tallies.records, arrays_);
+        detected_->add(stage.wavelength, tallies.records, arrays_);
     }
     sink_.add(arrays_.take_pieces());
+    add_summary(stage, std::move(summary));
+}
+
+void Analysis::add_summary(const Stage& stage, WavelengthSummary summary) {
+    if (const auto& channels = scene_.channels) {
+        for (Signal& signal : summary.signals) {
+            const std::size_t channel = channels->sources[stage.member].channels[signal.receiver];
+            signal.channel = channel;
+            signal.emitter = channels->pairs[channel].source;
+            signal.receiver = channels->pairs[channel].detector;
+        }
+        of_sources_.push_back(std::move(summary));
+        if (of_sources_.size() < channels->sources.size()) {
+            return;
+        }
+        summary = summary_of_all(std::exchange(of_sources_, {}));
+    }
+    if (summary.photons == 0) {
+        idle_wavelengths_.push_back(stage.wavelength);
+    }
+    summary_.wavelengths.push_back(std::move(summary));
 }
 
 Summary Analysis::finish(std::span<const TrajectoryPoint> trajectories) {
+    if (scene_.channels) {
+        add_channel_table(scene_, summary_.wavelengths[0].signals, arrays_);
+    }
+    if (matrix_) {
+        matrix_->finish(arrays_, summary_);
+    }
     if (detail_ != Detail::summary && scene_.recording.trajectories) {
         add_trajectories(scene_, trajectories, arrays_);
     }
-    if (detail_ != Detail::summary && scene_.recording.volume) {
+    if (detail_ != Detail::summary && (scene_.saves_volumes() || matrix_)) {
         add_tissue_fractions(scene_, arrays_);
     }
     sink_.add(arrays_.take_wholes());

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "tally/layout.hpp"
+
 namespace mcsim {
 
-std::string channel_name(const Scene& scene) {
+std::string emitter_name(const Scene& scene) {
     return scene.light.pattern_count > 1 ? "pattern" : "source";
 }
 
@@ -35,7 +37,7 @@ Axis ArrayBuilder::grid_scale(const Scene& scene, int axis) {
     return made;
 }
 
-ArrayBuilder::ArrayBuilder(const Scene& scene) : wavelengths_(scene.wavelengths()) {
+ArrayBuilder::ArrayBuilder(const Scene& scene) : scene_(scene) {
     if (const auto& bins = scene.bins; bins && bins->are_rings()) {
         const double width = bins->binning.ring_width_mm;
         bin_axes_ = {grid_scale(scene, bins->binning.beam_axis),
@@ -53,14 +55,55 @@ ArrayBuilder::ArrayBuilder(const Scene& scene) : wavelengths_(scene.wavelengths(
             frame[i] = (*scene.grid.frame)[i / 4][i % 4];
         }
     }
-    if (scene.channels() > 1) {
-        channel_ = scale(channel_name(scene), "1", scene.channels(), 1, 1);
+    if (scene.wavelengths() > 1) {
+        stage_axes_.push_back({"wavelength", scene.wavelengths()});
+    }
+    if (scene.channels && scene.channels->sources.size() > 1) {
+        std::vector<double> numbers;
+        for (const Channels::Member& source : scene.channels->sources) {
+            numbers.push_back(source.place + 1);
+        }
+        stage_axes_.push_back(scale("source", "1", numbers));
+    } else if (scene.emitters() > 1 && !scene.channels) {
+        emitter_ = scale(emitter_name(scene), "1", scene.emitters(), 1, 1);
     }
     if (!scene.spectrum.empty()) {
-        std::ranges::transform(scene.spectrum,
-                               whole<double>("wavelength", "nm", {{"wavelength", wavelengths_}}).begin(),
-                               &Wavelength::nm);
+        std::ranges::transform(
+            scene.spectrum, whole<double>("wavelength", "nm", {{"wavelength", scene.wavelengths()}}).begin(),
+            &Wavelength::nm);
     }
+}
+
+Axis ArrayBuilder::receiver_axis() {
+    if (receiver_.size == 0) {
+        std::vector<double> numbers(TallyLayout(scene_).receivers);
+        for (std::size_t receiver = 0; receiver < numbers.size(); ++receiver) {
+            numbers[receiver] = scene_.receiver_number(receiver);
+        }
+        receiver_ = scale("detector", "1", numbers);
+    }
+    return receiver_;
+}
+
+std::span<double> ArrayBuilder::by_channel(const std::string& path, const std::string& units, Axes axes) {
+    axes.insert(axes.begin(), {"channel", scene_.channels->pairs.size()});
+    if (scene_.wavelengths() > 1) {
+        axes.insert(axes.begin(), stage_axes_[0]);
+    }
+    return whole<double>(path, units, axes);
+}
+
+std::span<double> ArrayBuilder::by_signal(const std::string& name, const std::string& units, Axes axes,
+                                          std::size_t emitter, std::size_t receiver) {
+    const std::size_t size = axes.empty() ? 1 : axes[0].size;
+    if (const auto& channels = scene_.channels) {
+        const std::size_t row =
+            stage_.wavelength * channels->pairs.size() + channels->sources[stage_.member].channels[receiver];
+        return by_channel("channels/" + name, units, std::move(axes)).subspan(row * size, size);
+    }
+    axes.insert(axes.begin(), receiver_axis());
+    return by_emitter<double>("detectors/" + name, units, std::move(axes))
+        .subspan((emitter * receiver_.size + receiver) * size, size);
 }
 
 Axis ArrayBuilder::scale(const std::string& name, const std::string& units, std::size_t size, double first,

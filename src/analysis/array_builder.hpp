@@ -17,45 +17,67 @@ struct Axis {
 };
 using Axes = std::vector<Axis>;
 
-/// Some indices of an array's first axis.
+/// Some indices of an array's first axis, or of its first few together.
 struct Rows {
     std::size_t first = 0, count = 0;
+    std::size_t axes = 1;
 };
 
-/// Makes a result's arrays one wavelength at a time, with leading axes for wavelengths and channels where
-/// there are several.
+/// Makes a result's arrays one stage at a time, with leading axes for wavelengths and emitters where there
+/// are several. The scene must outlive it.
 class ArrayBuilder {
 public:
     explicit ArrayBuilder(const Scene& scene);
 
-    /// The present wavelength's pieces of the arrays. The calls below are then for the next one.
-    Arrays take_pieces() {
-        ++wavelength_;
-        return std::exchange(pieces_, {});
-    }
+    /// The calls below are then for this stage, of a source.
+    void turn_to(const Stage& stage) { stage_ = stage; }
+
+    /// The present stage's pieces of the arrays.
+    Arrays take_pieces() { return std::exchange(pieces_, {}); }
 
     /// The arrays that were made `whole`.
     Arrays take_wholes() { return std::exchange(wholes_, {}); }
 
-    /// The present wavelength's part of an array that has a channel axis: [channel][axes...]. Zero at first.
+    /// The present stage's part of an array that has an emitter axis: [emitter][axes...]. Zero at first.
     template <class T = float>
-    std::span<T> by_channel(const std::string& path, const std::string& units, Axes axes) {
-        if (channel_.size > 1) {
-            axes.insert(axes.begin(), channel_);
+    std::span<T> by_emitter(const std::string& path, const std::string& units, Axes axes) {
+        if (emitter_.size > 1 && !scene_.channels) {
+            axes.insert(axes.begin(), emitter_);
         }
-        return by_wavelength<T>(path, units, std::move(axes));
+        return by_stage<T>(path, units, std::move(axes));
     }
 
     template <class T = float>
-    std::span<T> by_wavelength(const std::string& path, const std::string& units, Axes axes) {
-        if (wavelengths_ == 1) {
+    std::span<T> by_stage(const std::string& path, const std::string& units, Axes axes) {
+        axes.insert(axes.begin(), stage_axes_.begin(), stage_axes_.end());
+        if (stage_axes_.empty()) {
             return make<T>(pieces_, path, units, axes);
         }
-        axes.insert(axes.begin(), {"wavelength", wavelengths_});
-        return make<T>(pieces_, path, units, axes, Rows{wavelength_, 1});
+        const std::size_t sources = scene_.channels ? scene_.channels->sources.size() : 1;
+        return make<T>(pieces_, path, units, axes,
+                       Rows{stage_.wavelength * sources + stage_.member, 1, stage_axes_.size()});
     }
 
-    /// The present wavelength's rows of a table that all wavelengths share. With `filled` columns, the table
+    /// What one of the present stage's receivers has of one of its emitters, in /detectors or in /channels.
+    std::span<double> by_signal(const std::string& name, const std::string& units, Axes axes,
+                                std::size_t emitter, std::size_t receiver);
+
+    /// [wavelength][channel][axes...], whole.
+    std::span<double> by_channel(const std::string& path, const std::string& units, Axes axes);
+
+    /// The next values of a list whose length is not known yet. Once for each stage.
+    template <class T>
+    std::span<T> appended(const std::string& path, const std::string& units, const std::string& axis,
+                          Rows rows) {
+        const std::span<T> values = make<T>(pieces_, path, units, {{axis, rows.first + rows.count}}, rows);
+        pieces_[path].grows = true;
+        return values;
+    }
+
+    /// It has the numbers by which users know the receivers.
+    Axis receiver_axis();
+
+    /// The present stage's rows of a table that all stages share. With `filled` columns, the table
     /// is zero in the others, and the rows are given as [filled column][row].
     template <class T>
     std::span<T> table_rows(const std::string& path, const std::string& units, const Axes& axes, Rows rows,
@@ -63,7 +85,7 @@ public:
         return make<T>(pieces_, path, units, axes, rows, filled);
     }
 
-    /// An array that is the same for all wavelengths, or small enough to be held to the end.
+    /// An array that is the same for all stages, or small enough to be held to the end.
     template <class T = float>
     std::span<T> whole(const std::string& path, const std::string& units, const Axes& axes) {
         return make<T>(wholes_, path, units, axes);
@@ -93,12 +115,15 @@ private:
         const auto [place, fresh] = among.try_emplace(path);
         Array& array = place->second;
         if (fresh) {
-            array = {.units = units, .filled_columns = filled, .first_row = rows ? rows->first : 0};
-            std::size_t count = 1;
+            array = {.units = units,
+                     .filled_columns = filled,
+                     .first_row = rows ? rows->first : 0,
+                     .row_axes = rows ? rows->axes : 1};
+            std::size_t count = rows ? rows->count : 1;
             for (const Axis& axis : axes) {
-                count *= array.shape.empty() ? (rows ? rows->count : axis.size)
-                         : filled.empty()    ? axis.size
-                                             : filled.size();
+                count *= rows && array.shape.size() < rows->axes ? 1
+                         : filled.empty()                        ? axis.size
+                                                                 : filled.size();
                 array.axes.push_back(axis.name);
                 array.shape.push_back(axis.size);
             }
@@ -107,14 +132,14 @@ private:
         return std::get<Zeroed<T>>(array.values);
     }
 
+    const Scene& scene_;
     Arrays pieces_, wholes_;
-    std::size_t wavelengths_;
-    std::size_t wavelength_ = 0;
-    Axis channel_;
-    Axes bin_axes_;
+    Stage stage_;
+    Axis emitter_, receiver_;
+    Axes stage_axes_, bin_axes_;
 };
 
 /// "source" or "pattern".
-std::string channel_name(const Scene& scene);
+std::string emitter_name(const Scene& scene);
 
 }  // namespace mcsim

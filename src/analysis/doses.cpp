@@ -14,13 +14,13 @@ struct DoseScale {
         absorbed_units = light.power_mw > 0 ? "W/cm^3" : "J/cm^3";
     }
 
-    std::vector<double> entered;  ///< by channel; a further factor of both
+    std::vector<double> entered;  ///< by emitter; a further factor of both
     double fluence, absorbed;
     std::string fluence_units, absorbed_units;
 };
 
 /// Fluence and absorbed energy in one voxel over all gates, as means over its tissue.
-std::pair<Estimate, Estimate> dose_at(const TallyView& view, std::size_t channel,
+std::pair<Estimate, Estimate> dose_at(const TallyView& view, std::size_t emitter,
                                       const std::array<std::int64_t, 3>& at) {
     Batches fluence{};
     Batches absorbed{};
@@ -32,13 +32,13 @@ std::pair<Estimate, Estimate> dose_at(const TallyView& view, std::size_t channel
                          for (const Portion& portion : bin.portions) {
                              for (std::size_t gate = 0; gate < view.layout.gates && portion.label != 0;
                                   ++gate) {
-                                 const std::size_t sheet = view.layout.volume_sheet(0, channel, gate);
+                                 const std::size_t sheet = view.layout.volume_sheet(0, emitter, gate);
                                  view.accumulate_length(fluence, sheet, portion);
                                  view.accumulate_absorbed(absorbed, sheet, bin, portion);
                              }
                          }
                      });
-    const Denominator entered = view.entered_volume(channel);
+    const Denominator entered = view.entered_volume(emitter);
     return {entered.divide(fluence) * per_tissue, entered.divide(absorbed) * per_tissue};
 }
 
@@ -62,7 +62,7 @@ void add_depth_profiles(const TallyView& view, const DoseScale& scale, ArrayBuil
     const std::vector<Source> sources = scene.active_sources();
     const std::vector<double> depths = depths_along(scene, view.beam);
     // One scale of depths cannot serve beams that meet different slices.
-    if (scene.grid.is_uneven() && view.layout.channels > 1 &&
+    if (scene.grid.is_uneven() && view.layout.emitters > 1 &&
         std::ranges::any_of(sources, [&](const Source& source) {
             return depths_along(scene, beam_axis(scene, source)) != depths;
         })) {
@@ -71,22 +71,22 @@ void add_depth_profiles(const TallyView& view, const DoseScale& scale, ArrayBuil
     const Axis depth = arrays.scale("depth", "mm", depths);
     const auto profile = [&](const std::string& path, const std::string& units, std::size_t place,
                              Estimate estimate) {
-        arrays.by_channel(path, units, {depth})[place] = stored(estimate.value);
+        arrays.by_emitter(path, units, {depth})[place] = stored(estimate.value);
         if (view.layout.batches > 1) {
-            arrays.by_channel(path + "_error", units, {depth})[place] = stored(estimate.error);
+            arrays.by_emitter(path + "_error", units, {depth})[place] = stored(estimate.error);
         }
     };
-    for (std::size_t channel = 0; channel < view.layout.channels; ++channel) {
-        const BeamAxis beam = beam_axis(scene, sources[std::min(channel, sources.size() - 1)]);
+    for (std::size_t emitter = 0; emitter < view.layout.emitters; ++emitter) {
+        const BeamAxis beam = beam_axis(scene, sources[std::min(emitter, sources.size() - 1)]);
         std::array at = volume.coordinates(beam.voxel);
         for (std::size_t step = 0;
              beam.hits && step < depth.size && at[beam.axis] >= 0 && at[beam.axis] < volume.size[beam.axis];
              ++step, at[beam.axis] += beam.forward ? 1 : -1) {
-            const auto [fluence, absorbed] = dose_at(view, channel, at);
-            profile("dose/fluence_by_depth", scale.fluence_units, channel * depth.size + step,
-                    fluence * (scale.fluence * scale.entered[channel]));
-            profile("dose/absorbed_by_depth", scale.absorbed_units, channel * depth.size + step,
-                    absorbed * (scale.absorbed * scale.entered[channel]));
+            const auto [fluence, absorbed] = dose_at(view, emitter, at);
+            profile("dose/fluence_by_depth", scale.fluence_units, emitter * depth.size + step,
+                    fluence * (scale.fluence * scale.entered[emitter]));
+            profile("dose/absorbed_by_depth", scale.absorbed_units, emitter * depth.size + step,
+                    absorbed * (scale.absorbed * scale.entered[emitter]));
         }
     }
 }
@@ -96,18 +96,18 @@ void add_depth_profiles(const TallyView& view, const DoseScale& scale, ArrayBuil
 void add_doses(const TallyView& view, ArrayBuilder& arrays) {
     const TallyLayout& layout = view.layout;
     const DoseScale scale(view);
-    const auto fluence = arrays.by_channel("dose/fluence", scale.fluence_units, arrays.over_bins({}));
-    const auto absorbed = arrays.by_channel("dose/absorbed", scale.absorbed_units, arrays.over_bins({}));
-    view.for_each_layer(layout.channels, [&](std::size_t channel, std::size_t z) {
-        const double entered = view.entered(channel).total();
-        for (std::size_t sheet = channel * layout.gates; sheet < (channel + 1) * layout.gates; ++sheet) {
+    const auto fluence = arrays.by_emitter("dose/fluence", scale.fluence_units, arrays.over_bins({}));
+    const auto absorbed = arrays.by_emitter("dose/absorbed", scale.absorbed_units, arrays.over_bins({}));
+    view.for_each_layer(layout.emitters, [&](std::size_t emitter, std::size_t z) {
+        const double entered = view.entered(emitter).total();
+        for (std::size_t sheet = emitter * layout.gates; sheet < (emitter + 1) * layout.gates; ++sheet) {
             view.visit_layer(view.tallies.volume, sheet, z, [&](const Bin& bin) {
                 if (bin.tissue > 0 && entered > 0) {
-                    const std::size_t place = channel * view.scene.tally_bins() + bin.index;
+                    const std::size_t place = emitter * view.scene.tally_bins() + bin.index;
                     fluence[place] += stored(view.raw(Quantity::fluence, sheet, bin) / bin.tissue / entered *
-                                             (scale.fluence * scale.entered[channel]));
+                                             (scale.fluence * scale.entered[emitter]));
                     absorbed[place] += stored(view.raw(Quantity::energy, sheet, bin) / bin.tissue / entered *
-                                              (scale.absorbed * scale.entered[channel]));
+                                              (scale.absorbed * scale.entered[emitter]));
                 }
             });
         }

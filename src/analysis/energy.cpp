@@ -19,20 +19,20 @@ void split_absorbed(const TallyView& view, std::size_t sheet, const Bin& bin, Ba
     Batches both{};
     view.accumulate_absorbed(both, sheet, bin, bin.portions[0]);
     Batches of_second{};
-    view.accumulate_length(of_second, layout.volume_sheet(layout.quantities - 1, 0, 0) + sheet,
+    view.accumulate_length(of_second, layout.volume_sheet(layout.has_length ? 3 : 2, 0, 0) + sheet,
                            bin.portions[0]);
     first = combined(first, combined(both, of_second, -1));
     second = combined(second, of_second);
 }
 
 /// By label from 1. Threads add integers, so their order changes no bit.
-std::vector<Batches> absorbed_by_label(const TallyView& view, std::size_t channel) {
+std::vector<Batches> absorbed_by_label(const TallyView& view, std::size_t emitter) {
     const TallyLayout& layout = view.layout;
     const Volume& volume = *view.scene.volume;
     std::vector<Sum> totals(std::size_t{layout.path_columns} * layout.batches);
     std::mutex mutex;
     view.for_each_layer(layout.gates, [&](std::size_t gate, std::size_t z) {
-        const std::size_t sheet = layout.volume_sheet(0, channel, gate);
+        const std::size_t sheet = layout.volume_sheet(0, emitter, gate);
         std::map<std::uint32_t, Batches> layer;
         std::pair<const std::uint32_t, Batches>* last = nullptr;
         view.visit_layer(view.tallies.volume, sheet, z, [&](const Bin& bin) {
@@ -66,10 +66,10 @@ std::vector<Batches> absorbed_by_label(const TallyView& view, std::size_t channe
 }
 
 /// The same from the counters.
-std::vector<Batches> counted_by_label(const TallyView& view, std::size_t channel) {
+std::vector<Batches> counted_by_label(const TallyView& view, std::size_t emitter) {
     std::vector<Batches> absorbed;
     for (std::size_t label = 1; label <= view.layout.path_columns; ++label) {
-        absorbed.push_back(view.counter(view.layout.medium_counter(channel, label)));
+        absorbed.push_back(view.counter(view.layout.medium_counter(emitter, label)));
     }
     return absorbed;
 }
@@ -113,25 +113,25 @@ std::vector<Absorbed> add_absorbed_by_medium(const TallyView& view, ArrayBuilder
     }
     const std::uint32_t batches = counted ? counter_batches : layout.batches;
     const Axis medium = arrays.scale("medium", "1", layout.path_columns, 1, 1);
-    const auto values = arrays.by_channel<double>("media/absorbed", "1", {medium});
+    const auto values = arrays.by_emitter<double>("media/absorbed", "1", {medium});
     const auto errors =
-        batches > 1 ? arrays.by_channel<double>("media/absorbed_error", "1", {medium}) : std::span<double>();
+        batches > 1 ? arrays.by_emitter<double>("media/absorbed_error", "1", {medium}) : std::span<double>();
     std::vector<Batches> together(medium.size);
     std::vector<Absorbed> media(medium.size);
     const double emitted = view.scene.light.power_mw + view.scene.light.pulse_energy_mj;
     const std::vector<double> entered_shares = emitted > 0 ? view.entered_shares() : std::vector<double>();
     Batches entered{};
-    for (std::size_t channel = 0; channel < layout.channels; ++channel) {
+    for (std::size_t emitter = 0; emitter < layout.emitters; ++emitter) {
         const std::vector<Batches> absorbed =
-            counted ? counted_by_label(view, channel) : absorbed_by_label(view, channel);
-        entered = combined(entered, view.entered_batches(channel));
+            counted ? counted_by_label(view, emitter) : absorbed_by_label(view, emitter);
+        entered = combined(entered, view.entered_batches(emitter));
         for (std::size_t i = 0; i < medium.size; ++i) {
-            const Estimate share = Denominator(view.entered_batches(channel), batches).divide(absorbed[i]);
-            values[channel * medium.size + i] = share.value;
+            const Estimate share = Denominator(view.entered_batches(emitter), batches).divide(absorbed[i]);
+            values[emitter * medium.size + i] = share.value;
             if (!errors.empty()) {
-                errors[channel * medium.size + i] = share.error;
+                errors[emitter * medium.size + i] = share.error;
             }
-            media[i].dose += emitted > 0 ? share.value * entered_shares[channel] * emitted : 0;
+            media[i].dose += emitted > 0 ? share.value * entered_shares[emitter] * emitted : 0;
             together[i] = combined(together[i], absorbed[i]);
         }
     }

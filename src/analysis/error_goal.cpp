@@ -42,11 +42,11 @@ std::optional<double> relative_error(const Denominator& light, const Batches& su
 }
 
 template <class Inside>
-Batches region_sums(const TallyView& view, std::size_t channel, const Inside& inside) {
+Batches region_sums(const TallyView& view, std::size_t emitter, const Inside& inside) {
     const TallyLayout& layout = view.layout;
     std::vector<Batches> layers(view.scene.tally_size()[2]);
     view.for_each_layer(1, [&](std::size_t /*sheet*/, std::size_t z) {
-        for (std::size_t sheet = channel * layout.gates; sheet < (channel + 1) * layout.gates; ++sheet) {
+        for (std::size_t sheet = emitter * layout.gates; sheet < (emitter + 1) * layout.gates; ++sheet) {
             view.visit_layer(view.tallies.volume, sheet, z, [&](const Bin& bin) {
                 for (const Portion& portion : bin.portions) {
                     if (inside(bin.index, portion.label)) {
@@ -67,15 +67,15 @@ Batches region_sums(const TallyView& view, std::size_t channel, const Inside& in
 using Errors = std::vector<std::optional<double>>;
 
 /// The median over the voxels of tissue that light has reached, summed over the gates.
-std::optional<double> median_voxel_error(const TallyView& view, std::size_t channel) {
+std::optional<double> median_voxel_error(const TallyView& view, std::size_t emitter) {
     const TallyLayout& layout = view.layout;
-    const Denominator entered = view.entered_volume(channel);
+    const Denominator entered = view.entered_volume(emitter);
     const std::array size = view.scene.tally_size();
     std::vector<std::vector<float>> layers(size[2]);
     view.for_each_layer(1, [&](std::size_t /*sheet*/, std::size_t z) {
         std::vector<Batches> sums(std::size_t{size[0]} * size[1]);
         for (std::size_t gate = 0; gate < layout.gates; ++gate) {
-            const std::size_t sheet = layout.volume_sheet(0, channel, gate);
+            const std::size_t sheet = layout.volume_sheet(0, emitter, gate);
             view.visit_layer(view.tallies.volume, sheet, z, [&](const Bin& bin) {
                 Batches& sum = sums[bin.index - z * sums.size()];
                 std::ranges::transform(sum, view.length_in(sheet, bin), sum.begin(), std::plus());
@@ -97,9 +97,9 @@ std::optional<double> median_voxel_error(const TallyView& view, std::size_t chan
 }
 
 /// Of the bins from `curve_rise` to `curve_fall`.
-void add_curve_errors(const TallyView& view, std::size_t channel, std::size_t receiver, Errors& errors) {
-    const Denominator entered = view.entered(channel);
-    const std::size_t first = view.layout.curve_counter(channel, receiver);
+void add_curve_errors(const TallyView& view, std::size_t emitter, std::size_t receiver, Errors& errors) {
+    const Denominator entered = view.entered(emitter);
+    const std::size_t first = view.layout.curve_counter(emitter, receiver);
     std::vector<double> values;
     for (std::size_t bin = 0; bin < view.layout.curve_bins; ++bin) {
         values.push_back(std::abs(entered.divide(view.counter(first + bin)).value));
@@ -116,11 +116,11 @@ void add_curve_errors(const TallyView& view, std::size_t channel, std::size_t re
 }
 
 /// A ring beyond the tissue has no light, and no error.
-void add_ring_errors(const TallyView& view, std::size_t channel, Errors& errors) {
+void add_ring_errors(const TallyView& view, std::size_t emitter, Errors& errors) {
     for (std::size_t ring = 0; ring < view.layout.rings; ++ring) {
-        if (const std::size_t counter = view.layout.ring_counter(channel) + ring;
+        if (const std::size_t counter = view.layout.ring_counter(emitter) + ring;
             view.tallies.counters.total(counter) != 0) {
-            errors.push_back(relative_error(view.entered(channel), view.counter(counter), counter_batches));
+            errors.push_back(relative_error(view.entered(emitter), view.counter(counter), counter_batches));
         }
     }
 }
@@ -165,41 +165,41 @@ ErrorGoal::ErrorGoal(const Scene& scene, const std::string& error, const std::st
                                                    : counter_batches);
 }
 
-std::optional<double> ErrorGoal::measure(const Scene& one_wavelength, const Tallies& tallies) const {
-    return largest_error(one_wavelength, tallies, 1);
+std::optional<double> ErrorGoal::measure(const Scene& one_stage, const Tallies& tallies) const {
+    return largest_error(one_stage, tallies, 1);
 }
 
-std::optional<double> ErrorGoal::measure_to_stop(const Scene& one_wavelength, const Tallies& tallies) const {
-    return largest_error(one_wavelength, tallies, caution_for(counter_batches) / caution_);
+std::optional<double> ErrorGoal::measure_to_stop(const Scene& one_stage, const Tallies& tallies) const {
+    return largest_error(one_stage, tallies, caution_for(counter_batches) / caution_);
 }
 
-std::optional<double> ErrorGoal::largest_error(const Scene& one_wavelength, const Tallies& tallies,
+std::optional<double> ErrorGoal::largest_error(const Scene& one_stage, const Tallies& tallies,
                                                double bright_signal_factor) const {
     using enum Subject::Kind;
-    const TallyView view(one_wavelength, tallies);
+    const TallyView view(one_stage, tallies);
     if (subject_.kind == absorbed) {
         return relative_error(view.drawn(), view.counter(kernel::COUNT_ABSORBED), counter_batches);
     }
     const auto inside = [&](std::size_t voxel, std::uint32_t label) {
-        return subject_.has_tissue(*one_wavelength.volume, voxel, label);
+        return subject_.has_tissue(*one_stage.volume, voxel, label);
     };
     Errors errors;
-    for (std::size_t channel = 0; channel < view.layout.channels; ++channel) {
+    for (std::size_t emitter = 0; emitter < view.layout.emitters; ++emitter) {
         if (subject_.kind == volume) {
-            errors.push_back(median_voxel_error(view, channel));
+            errors.push_back(median_voxel_error(view, emitter));
         } else if (subject_.kind == rings) {
-            add_ring_errors(view, channel, errors);
+            add_ring_errors(view, emitter, errors);
         } else if (subject_.is_of_voxels()) {
-            errors.push_back(relative_error(view.entered_volume(channel), region_sums(view, channel, inside),
+            errors.push_back(relative_error(view.entered_volume(emitter), region_sums(view, emitter, inside),
                                             view.layout.batches));
         }
         for (const std::size_t receiver : receivers_) {
-            const Signal signal(view, channel, receiver);
+            const Signal signal(view, emitter, receiver);
             const double error = signal.weight.error / std::abs(signal.weight.value) *
                                  (signal.has_family_error ? 1 : bright_signal_factor);
             errors.push_back(signal.is_trusted() ? std::optional(error) : std::nullopt);
             if (subject_.kind == curves) {
-                add_curve_errors(view, channel, receiver, errors);
+                add_curve_errors(view, emitter, receiver, errors);
             }
         }
     }

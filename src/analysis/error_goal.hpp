@@ -19,13 +19,14 @@ public:
     ErrorGoal(const Scene& scene, const std::string& error, const std::string& subject);
 
     double target() const { return target_; }
+    bool needs_volume() const { return subject_.is_of_voxels(); }
     std::string subject() const { return subject_.text(); }
 
     /// The largest relative error of the subjects; none while any has too few hits to tell.
-    std::optional<double> measure(const Scene& one_wavelength, const Tallies& tallies) const;
+    std::optional<double> measure(const Scene& one_stage, const Tallies& tallies) const;
     /// The same for `is_met` and `next_look`, whose margin may be that of a guided signal's family sums. A
     /// bright signal's error is from the batches alone, so it is raised here by the rest of their margin.
-    std::optional<double> measure_to_stop(const Scene& one_wavelength, const Tallies& tallies) const;
+    std::optional<double> measure_to_stop(const Scene& one_stage, const Tallies& tallies) const;
     bool is_met(std::optional<double> error) const;
 
     /// The count at which to look after `photons`, given the error there. It is always a rung of one fixed
@@ -33,7 +34,7 @@ public:
     std::uint64_t next_look(std::uint64_t photons, std::optional<double> error) const;
 
 private:
-    std::optional<double> largest_error(const Scene& one_wavelength, const Tallies& tallies,
+    std::optional<double> largest_error(const Scene& one_stage, const Tallies& tallies,
                                         double bright_signal_factor) const;
 
     double target_;

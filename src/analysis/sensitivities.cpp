@@ -25,22 +25,9 @@ std::vector<std::pair<const char*, const char*>> datasets_of(Quantity quantity) 
     }
 }
 
-/// Whether what a voxel has of a label, or either of its mixed labels, does not scatter.
-bool is_clear(const Scene& scene, std::size_t voxel, std::uint32_t label) {
-    constexpr double least_mus = 2e-10;  // MCX writes mus = 0 as 1e-10
-    const Volume& volume = *scene.volume;
-    if (volume.mix.empty()) {
-        return scene.optics_at(voxel, label).mus < least_mus;
-    }
-    const auto [other, share] = volume.mix[voxel];
-    return (share < 32767 && scene.media[volume.labels[voxel]].mus < least_mus) ||
-           (share > 0 && scene.media[other].mus < least_mus);
-}
-
 /// Marks where mus = 0: no photon scatters there, so the sums say nothing about the derivative.
 std::span<const std::uint8_t> flag_clear_voxels(const Scene& scene, ArrayBuilder& arrays) {
-    const auto flags =
-        arrays.by_wavelength<std::uint8_t>("jacobian/mus_undefined", "1", arrays.over_bins({}));
+    const auto flags = arrays.by_stage<std::uint8_t>("jacobian/mus_undefined", "1", arrays.over_bins({}));
     const Volume& volume = *scene.volume;
     const auto flag = [&](std::size_t voxel, std::uint32_t label, std::size_t place) {
         if (label == 0 || !is_clear(scene, voxel, label)) {
@@ -67,8 +54,18 @@ std::span<const std::uint8_t> flag_clear_voxels(const Scene& scene, ArrayBuilder
 
 }  // namespace
 
-double weight_in_window(const TallyView& view, std::size_t channel, std::size_t receiver) {
-    return Denominator(view.counter(view.layout.curve_counter(channel, receiver), view.layout.curve_bins), 1)
+bool is_clear(const Scene& scene, std::size_t voxel, std::uint32_t label) {
+    const Volume& volume = *scene.volume;
+    if (volume.mix.empty()) {
+        return scene.optics_at(voxel, label).mus < least_mus;
+    }
+    const auto [other, share] = volume.mix[voxel];
+    return (share < 32767 && scene.media[volume.labels[voxel]].mus < least_mus) ||
+           (share > 0 && scene.media[other].mus < least_mus);
+}
+
+double weight_in_window(const TallyView& view, std::size_t emitter, std::size_t receiver) {
+    return Denominator(view.counter(view.layout.curve_counter(emitter, receiver), view.layout.curve_bins), 1)
         .total();
 }
 
@@ -84,15 +81,15 @@ void add_sensitivities(const TallyView& view, ArrayBuilder& arrays) {
     const TallyLayout& layout = view.layout;
     const TileSums& sums = view.tallies.sensitivity;
     const Quantity quantity = view.scene.recording.quantity;
-    const Axes axes = arrays.over_bins({receiver_axis(view, arrays), arrays.time});
+    const Axes axes = arrays.over_bins({arrays.receiver_axis(), arrays.time});
     const std::size_t sheets = layout.sensitivity_sheet(1, 0, 0, 0);
     std::vector<double> weights;
-    for (std::size_t row = 0; row < std::size_t{layout.channels} * layout.receivers; ++row) {
+    for (std::size_t row = 0; row < std::size_t{layout.emitters} * layout.receivers; ++row) {
         weights.push_back(weight_in_window(view, row / layout.receivers, row % layout.receivers));
     }
     for (std::size_t moment = 0; moment < layout.moment_count; ++moment) {
         const auto [path, units] = datasets_of(quantity)[moment];
-        const auto values = arrays.by_channel(path, units, axes);
+        const auto values = arrays.by_emitter(path, units, axes);
         // d ln S / d mus is the weighted mean of N / mus - L, so it also lights where only L does.
         const bool of_mus = quantity == Quantity::jacobian && moment == 1;
         const auto undefined =

@@ -58,6 +58,46 @@ Json wavelength_json(const Scene& scene, const WavelengthSummary& one) {
 
 }  // namespace
 
+WavelengthSummary summary_of_all(std::vector<WavelengthSummary> sources) {
+    // `share_of(source)` gives a reference to one of its shares.
+    const auto average = [&](const auto& share_of) {
+        Estimate sum;
+        for (WavelengthSummary& source : sources) {
+            sum = {sum.value + share_of(source).value, std::hypot(sum.error, share_of(source).error)};
+        }
+        share_of(sources[0]) = sum * (1 / static_cast<double>(sources.size()));
+    };
+    using Energy = EnergyBalance;
+    for (const auto share :
+         {&Energy::specular, &Energy::missed, &Energy::absorbed, &Energy::escaped, &Energy::expired,
+          &Energy::roulette, &Energy::reflected, &Energy::transmitted, &Energy::absorbed_of_entered}) {
+        average([&](WavelengthSummary& source) -> Estimate& { return source.energy.*share; });
+    }
+    for (std::size_t face = 0; face < face_names.size(); ++face) {
+        average([&](WavelengthSummary& source) -> Estimate& { return source.energy.faces[face]; });
+    }
+    WavelengthSummary& all = sources[0];
+    for (std::size_t medium = 0; medium < all.media.size(); ++medium) {
+        average([&](WavelengthSummary& source) -> Estimate& { return source.media[medium].share; });
+    }
+    Digest hash;
+    hash.add_bytes(all.tally_hash);
+    for (const WavelengthSummary& source : std::span(sources).subspan(1)) {
+        all.photons += source.photons;
+        all.detected += source.detected;
+        all.records += source.records;
+        all.entered_weight += source.entered_weight;
+        hash.add_bytes(source.tally_hash);
+        all.signals.insert(all.signals.end(), source.signals.begin(), source.signals.end());
+        for (std::size_t medium = 0; medium < all.media.size(); ++medium) {
+            all.media[medium].dose += source.media[medium].dose;
+        }
+    }
+    all.tally_hash = hexadecimal(hash.value());
+    std::ranges::sort(all.signals, {}, &Signal::channel);
+    return std::move(all);
+}
+
 std::uint64_t Summary::total(std::uint64_t WavelengthSummary::*count) const {
     std::uint64_t sum = 0;
     for (const WavelengthSummary& one : wavelengths) {

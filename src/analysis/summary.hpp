@@ -23,14 +23,19 @@ struct WavelengthSummary {
     std::vector<Signal> signals;
 };
 
+/// Of the sources of some channels, at one wavelength. Its shares are their means.
+WavelengthSummary summary_of_all(std::vector<WavelengthSummary> sources);
+
 struct Summary {
     /// One of the counts, over all wavelengths.
     std::uint64_t total(std::uint64_t WavelengthSummary::*count) const;
     std::string tally_hash() const;
 
     std::vector<WavelengthSummary> wavelengths;
-    double fluence_floor = 0;        ///< 1/mm^2: what one unit of the sums stands for
-    std::set<std::string> warnings;  ///< what the user should know about the numbers
+    double fluence_floor = 0;         ///< 1/mm^2: what one unit of the sums stands for
+    std::set<std::string> warnings;   ///< what the user should know about the numbers
+    std::uint64_t matrix_values = 0;  ///< that the sensitivity matrix has
+    double largest_cut = 0;           ///< the share of a row that it leaves out
 };
 
 Json summary_json(const Scene& scene, const Summary& summary);

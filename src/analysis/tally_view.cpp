@@ -4,17 +4,16 @@
 
 namespace mcsim {
 
-TallyView::TallyView(Scene one_wavelength, const Tallies& sums,
-                     std::shared_ptr<std::vector<double>> drawn_shares)
-    : scene(std::move(one_wavelength)),
+TallyView::TallyView(Scene one_stage, const Tallies& sums, std::shared_ptr<std::vector<double>> drawn_shares)
+    : scene(std::move(one_stage)),
       tallies(sums),
       layout(sums.layout),
       light(kernel_light(scene)),
       beam(beam_axis(scene, scene.active_sources().front())),
       drawn_shares_(drawn_shares ? std::move(drawn_shares) : std::make_shared<std::vector<double>>()) {}
 
-Batches TallyView::entered_batches(std::size_t channel) const {
-    return counter(layout.channels > 1 ? TallyLayout::channel_counter(channel)
+Batches TallyView::entered_batches(std::size_t emitter) const {
+    return counter(layout.emitters > 1 ? TallyLayout::emitter_counter(emitter)
                                        : std::size_t{kernel::COUNT_ENTERED});
 }
 
@@ -29,15 +28,15 @@ double TallyView::entered_share() const {
 }
 
 std::vector<double> TallyView::entered_shares() const {
-    std::vector<double> shares(layout.channels, entered_share());
+    std::vector<double> shares(layout.emitters, entered_share());
     if (shares.size() > 1 && shares[0] < 1) {
         std::vector<double>& expected = *drawn_shares_;
         if (expected.empty()) {
             expected = drawn_shares(scene, light);
         }
-        for (std::size_t channel = 0; channel < shares.size(); ++channel) {
-            const double entered = drawn().divide(entered_batches(channel)).value;
-            shares[channel] = entered > 0 ? std::min(entered / expected[channel], 1.0) : 0;
+        for (std::size_t emitter = 0; emitter < shares.size(); ++emitter) {
+            const double entered = drawn().divide(entered_batches(emitter)).value;
+            shares[emitter] = entered > 0 ? std::min(entered / expected[emitter], 1.0) : 0;
         }
     }
     return shares;

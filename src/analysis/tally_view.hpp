@@ -27,20 +27,19 @@ struct Bin {
 class TallyView {
 public:
     /// The `drawn_shares` take long to sample and are the same at every wavelength, so views may share them.
-    TallyView(Scene one_wavelength, const Tallies& sums,
-              std::shared_ptr<std::vector<double>> drawn_shares = {});
+    TallyView(Scene one_stage, const Tallies& sums, std::shared_ptr<std::vector<double>> drawn_shares = {});
 
-    /// The weight that entered the tissue for one channel, by batch of the counters or of the volume.
-    Batches entered_batches(std::size_t channel) const;
-    Denominator entered(std::size_t channel) const { return {entered_batches(channel), counter_batches}; }
-    Denominator entered_volume(std::size_t channel) const {
-        return {entered_batches(channel), layout.batches};
+    /// The weight that entered the tissue for one emitter, by batch of the counters or of the volume.
+    Batches entered_batches(std::size_t emitter) const;
+    Denominator entered(std::size_t emitter) const { return {entered_batches(emitter), counter_batches}; }
+    Denominator entered_volume(std::size_t emitter) const {
+        return {entered_batches(emitter), layout.batches};
     }
     /// All the weight that the sources drew.
     Denominator drawn() const;
     /// The part of that which entered.
     double entered_share() const;
-    /// The part of each channel's own light that entered.
+    /// The part of each emitter's own light that entered.
     std::vector<double> entered_shares() const;
 
     Batches counter(std::size_t cell, std::size_t count = 1) const {
@@ -52,7 +51,7 @@ public:
     }
     std::uint64_t arrived_photons() const { return tallies.photons() - photons_in(kernel::COUNT_LOST); }
 
-    // In these, `sheet` counts channels and gates.
+    // In these, `sheet` counts emitters and gates.
 
     /// Of the first quantity: the weighted length in tissue.
     void accumulate_length(Batches& into, std::size_t sheet, const Portion& portion) const {

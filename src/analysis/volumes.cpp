@@ -16,12 +16,12 @@ void add_face(const TallyView& view, std::size_t face, ArrayBuilder& arrays) {
     const std::size_t fast = normal == 0 ? 1 : 0;
     const std::size_t slow = normal == 2 ? 1 : 2;
     auto value = arrays
-                     .by_channel(std::string("escape/") + face_names[face], "1/mm^2",
+                     .by_emitter(std::string("escape/") + face_names[face], "1/mm^2",
                                  {arrays.time, axes[slow], axes[fast]})
                      .begin();
     std::array<std::int64_t, 3> at{};
     at[normal] = face < 3 ? -1 : static_cast<std::int64_t>(axes[normal].size);
-    for (std::size_t sheet = 0; sheet < std::size_t{layout.channels} * layout.gates; ++sheet) {
+    for (std::size_t sheet = 0; sheet < std::size_t{layout.emitters} * layout.gates; ++sheet) {
         const double light = view.entered(sheet / layout.gates).total() * view.scene.grid.face_area_mm2();
         for (at[slow] = 0; at[slow] < static_cast<std::int64_t>(axes[slow].size); ++at[slow]) {
             for (at[fast] = 0; at[fast] < static_cast<std::int64_t>(axes[fast].size); ++at[fast], ++value) {
@@ -36,33 +36,36 @@ void add_face(const TallyView& view, std::size_t face, ArrayBuilder& arrays) {
     }
 }
 
-void add_rings(const TallyView& view, ArrayBuilder& arrays) {
+/// The real or the imaginary part of the modulated fluence.
+std::span<const float> add_complex_part(const TallyView& view, std::size_t part, ArrayBuilder& arrays) {
     const TallyLayout& layout = view.layout;
-    const double width = view.scene.grid.mm(view.scene.rings.width);
-    const Axis distance = arrays.scale("distance", "mm", layout.rings, width / 2, width);
-    const auto values = arrays.by_channel("reflectance", "1/mm^2", {distance});
-    const auto errors = arrays.by_channel("reflectance_error", "1/mm^2", {distance});
-    const int flat = view.scene.volume->flat_axis();
-    for (std::size_t i = 0; i < values.size(); ++i) {
-        const std::size_t channel = i / layout.rings;
-        const std::size_t ring = i % layout.rings;
-        const double area = flat >= 0 ? 2 * width * view.scene.grid.mm(view.scene.grid.thickness(flat, 0))
-                                      : std::numbers::pi * width * width * static_cast<double>(2 * ring + 1);
-        const Estimate share =
-            view.entered(channel).divide(view.counter(layout.ring_counter(channel) + ring));
-        values[i] = stored(share.value / area);
-        errors[i] = stored(share.error / area);
-    }
+    const std::string path = part == 0 ? "fluence_real" : "fluence_imaginary";
+    const Axes axes = arrays.over_bins({arrays.time});
+    const auto values = arrays.by_emitter(path, "1/mm^2", axes);
+    const auto errors =
+        layout.batches > 1 ? arrays.by_emitter(path + "_error", "1/mm^2", axes) : std::span<float>();
+    view.for_each_layer(std::size_t{layout.emitters} * layout.gates, [&](std::size_t sheet, std::size_t z) {
+        const Denominator entered = view.entered_volume(sheet / layout.gates);
+        view.visit_layer(view.tallies.volume, layout.complex_sheet(part) + sheet, z, [&](const Bin& bin) {
+            const Estimate value = entered.divide(view.length_in(layout.complex_sheet(part) + sheet, bin)) *
+                                   (bin.tissue > 0 ? 1 / (bin.tissue * view.scene.grid.face_area_mm2()) : 0);
+            values[sheet * view.scene.tally_bins() + bin.index] = stored(value.value);
+            if (!errors.empty()) {
+                errors[sheet * view.scene.tally_bins() + bin.index] = stored(value.error);
+            }
+        });
+    });
+    return values;
 }
 
 std::span<float> quantity_array(Quantity quantity, bool is_uneven, const Axes& axes, ArrayBuilder& arrays) {
     switch (quantity) {
         case Quantity::fluence_rate:
-            return arrays.by_channel("fluence_rate", "1/(mm^2 s)", axes);
+            return arrays.by_emitter("fluence_rate", "1/(mm^2 s)", axes);
         case Quantity::energy:
-            return arrays.by_channel("absorbed_energy", "1", axes);
+            return arrays.by_emitter("absorbed_energy", "1", axes);
         case Quantity::length:
-            return arrays.by_channel("weighted_length", is_uneven ? "mm" : "voxel", axes);
+            return arrays.by_emitter("weighted_length", is_uneven ? "mm" : "voxel", axes);
         default:
             return {};
     }
@@ -70,23 +73,23 @@ std::span<float> quantity_array(Quantity quantity, bool is_uneven, const Axes& a
 
 }  // namespace
 
-void add_volumes(const TallyView& view, bool with_quantity, ArrayBuilder& arrays) {
+VolumeParts add_volumes(const TallyView& view, bool with_quantity, ArrayBuilder& arrays) {
     const TallyLayout& layout = view.layout;
     const TileSums& sums = view.tallies.volume;
     const Quantity quantity = with_quantity ? view.scene.recording.quantity : Quantity::fluence;
     const Axes axes = arrays.over_bins({arrays.time});
-    const auto fluence = arrays.by_channel("fluence", "1/mm^2", axes);
+    const auto fluence = arrays.by_emitter("fluence", "1/mm^2", axes);
     const auto errors =
-        layout.batches > 1 ? arrays.by_channel("fluence_error", "1/mm^2", axes) : std::span<float>();
+        layout.batches > 1 ? arrays.by_emitter("fluence_error", "1/mm^2", axes) : std::span<float>();
     const auto asked = quantity_array(quantity, view.scene.grid.is_uneven(), axes, arrays);
     const bool any_inner = !view.scene.bins && std::ranges::any_of(view.counter(kernel::COUNT_VOID, 6),
                                                                    [](double sum) { return sum != 0; });
-    const auto inner = any_inner ? arrays.by_channel("escape/inner", "1/mm^2", axes) : std::span<float>();
+    const auto inner = any_inner ? arrays.by_emitter("escape/inner", "1/mm^2", axes) : std::span<float>();
     const double per_area = 1 / view.scene.grid.face_area_mm2();
 
     const auto fill_layer = [&](std::size_t sheet, std::size_t z) {
-        const std::size_t channel = sheet / layout.gates;
-        const Denominator entered = view.entered_volume(channel);
+        const std::size_t emitter = sheet / layout.gates;
+        const Denominator entered = view.entered_volume(emitter);
         view.visit_layer(sums, sheet, z, [&](const Bin& bin) {
             const std::size_t place = sheet * view.scene.tally_bins() + bin.index;
             if (const double escaped = any_inner ? view.escaped_into(sheet, bin) : 0; escaped != 0) {
@@ -107,7 +110,10 @@ void add_volumes(const TallyView& view, bool with_quantity, ArrayBuilder& arrays
             }
         });
     };
-    view.for_each_layer(std::size_t{layout.channels} * layout.gates, fill_layer);
+    view.for_each_layer(std::size_t{layout.emitters} * layout.gates, fill_layer);
+    return layout.has_complex
+               ? VolumeParts{add_complex_part(view, 0, arrays), add_complex_part(view, 1, arrays)}
+               : VolumeParts{fluence};
 }
 
 void add_tissue_fractions(const Scene& scene, ArrayBuilder& arrays) {
@@ -137,11 +143,27 @@ void add_tissue_fractions(const Scene& scene, ArrayBuilder& arrays) {
 }
 
 void add_escaping_light(const TallyView& view, ArrayBuilder& arrays) {
-    for (std::size_t face = 0; face < 6 && view.layout.quantities > 0 && !view.scene.bins; ++face) {
+    for (std::size_t face = 0; face < 6; ++face) {
         add_face(view, face, arrays);
     }
-    if (view.layout.rings > 0) {
-        add_rings(view, arrays);
+}
+
+void add_rings(const TallyView& view, ArrayBuilder& arrays) {
+    const TallyLayout& layout = view.layout;
+    const double width = view.scene.grid.mm(view.scene.rings.width);
+    const Axis distance = arrays.scale("distance", "mm", layout.rings, width / 2, width);
+    const auto values = arrays.by_emitter("reflectance", "1/mm^2", {distance});
+    const auto errors = arrays.by_emitter("reflectance_error", "1/mm^2", {distance});
+    const int flat = view.scene.volume->flat_axis();
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        const std::size_t emitter = i / layout.rings;
+        const std::size_t ring = i % layout.rings;
+        const double area = flat >= 0 ? 2 * width * view.scene.grid.mm(view.scene.grid.thickness(flat, 0))
+                                      : std::numbers::pi * width * width * static_cast<double>(2 * ring + 1);
+        const Estimate share =
+            view.entered(emitter).divide(view.counter(layout.ring_counter(emitter) + ring));
+        values[i] = stored(share.value / area);
+        errors[i] = stored(share.error / area);
     }
 }
 

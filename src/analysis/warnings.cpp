@@ -4,7 +4,6 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
-#include "scene/limits.hpp"
 
 namespace mcsim {
 namespace {
@@ -89,18 +88,24 @@ void warn_of_detectors(const Scene& scene, Summary& summary) {
         for (const WavelengthSummary& one : summary.wavelengths) {
             for (const Signal& signal : one.signals) {
                 if (is_doubtful(signal)) {
-                    numbers.insert(scene.receiver_number(signal.receiver));
+                    numbers.insert(signal.channel ? static_cast<int>(*signal.channel) + 1
+                                                  : scene.receiver_number(signal.receiver));
                 }
             }
         }
         std::string list;
-        for (const int number : numbers) {
-            list += concat(list.empty() ? "" : ", ", number);
+        constexpr std::size_t most_named = 32;
+        for (std::size_t named = 0; const int number : numbers) {
+            list += named < most_named    ? concat(list.empty() ? "" : ", ", number)
+                    : named == most_named ? concat(" and ", numbers.size() - named, " more")
+                                          : "";
+            ++named;
         }
         if (!numbers.empty() && !scene.replay) {
-            summary.warnings.insert(
-                concat(numbers.size() > 1 ? "detectors " : "detector ", list, doubt,
-                       scene.wavelengths() > 1 || scene.channels() > 1 ? " in some rows" : "", advice));
+            summary.warnings.insert(concat(
+                scene.channels ? "channel" : "detector", numbers.size() > 1 ? "s " : " ", list, doubt,
+                scene.wavelengths() > 1 || (scene.emitters() > 1 && !scene.channels) ? " in some rows" : "",
+                advice));
         }
     };
     const auto is_faint = [](const Signal& signal) { return signal.effective_photons < trusted_photons; };
@@ -132,13 +137,10 @@ void check_wavelength(const TallyView& view, const WavelengthSummary& summary,
 void check_run(const Scene& scene, const std::set<std::string>& faint_shares,
                const std::vector<std::size_t>& idle, Summary& summary) {
     warn_of_idle_wavelengths(scene, idle, summary.warnings);
-    warn_of_shares(scene, faint_shares, summary.warnings);
-    warn_of_detectors(scene, summary);
-    if (scene.recording.volume && scene.recording.errors && !scene.has_volume_errors()) {
-        summary.warnings.insert(concat("standard errors of the fluence are off: it has ",
-                                       scene.volume_values(), " values, and the limit is ",
-                                       limits::values_with_errors));
+    if (!scene.channels) {
+        warn_of_shares(scene, faint_shares, summary.warnings);
     }
+    warn_of_detectors(scene, summary);
 }
 
 }  // namespace mcsim

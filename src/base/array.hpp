@@ -14,7 +14,8 @@ namespace mcsim {
 /// An n-dimensional array in C order: the last index runs fastest.
 struct Array {
     using Values = std::variant<Zeroed<float>, Zeroed<double>, Zeroed<std::uint8_t>, Zeroed<std::uint16_t>,
-                                Zeroed<std::int32_t>, Zeroed<std::uint32_t>, Zeroed<std::uint64_t>>;
+                                Zeroed<std::int32_t>, Zeroed<std::uint32_t>, Zeroed<std::uint64_t>,
+                                Zeroed<std::int64_t>>;
 
     Values values;
     std::vector<std::size_t> shape;
@@ -28,6 +29,10 @@ struct Array {
     /// An array may be a piece of itself (ArraySink). `values` then holds only some indices of the first
     /// axis, from this one on.
     std::size_t first_row = 0;
+    /// With 2, its rows count through the first two axes.
+    std::size_t row_axes = 1;
+    /// A list whose length is not known in advance: its shape reaches to the end of each piece.
+    bool grows = false;
 
     /// The shape of `values`, if they are whole.
     std::vector<std::size_t> stored_shape() const {
@@ -51,7 +56,7 @@ struct Array {
     /// Its type, shape and names.
     Array without_values() const {
         const auto none = [](const auto& held) { return Values(std::decay_t<decltype(held)>()); };
-        return {std::visit(none, values), shape, axes, units, filled_columns};
+        return {std::visit(none, values), shape, axes, units, filled_columns, 0, 1, grows};
     }
 
     template <class T>

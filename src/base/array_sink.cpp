@@ -33,8 +33,10 @@ std::vector<Stretch> stretches_of(const Array& piece) {
         return {};
     }
     const std::size_t columns = std::max<std::size_t>(piece.filled_columns.size(), 1);
-    const std::size_t row =
-        piece.shape.empty() ? whole : whole / columns / std::max<std::size_t>(piece.shape[0], 1);
+    std::size_t row = whole / columns;
+    for (std::size_t axis = 0; axis < std::min(piece.row_axes, piece.shape.size()); ++axis) {
+        row /= std::max<std::size_t>(piece.shape[axis], 1);
+    }
     const std::size_t size = bytes.size() / columns;
     if (piece.first_row * row + size > whole / columns || size % row != 0) {
         throw std::logic_error("an array's shape does not match its values");
@@ -54,7 +56,9 @@ void ArrayGatherer::add(Arrays pieces) {
             arrays_[path] = std::move(piece);
             continue;
         }
-        char* memory = arrays_.try_emplace(path, piece.without_values()).first->second.allocate(count);
+        Array& whole = arrays_.try_emplace(path, piece.without_values()).first->second;
+        whole.shape = piece.shape;
+        char* memory = whole.allocate(count);
         for (const auto& [offset, bytes] : stretches_of(piece)) {
             copy_lit_pages(bytes, memory + offset);
         }

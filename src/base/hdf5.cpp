@@ -109,12 +109,25 @@ std::vector<std::size_t> shape_of(hid_t dataset) {
     return {extent.begin(), extent.end()};
 }
 
+std::vector<std::string> member_names(hid_t group) {
+    std::vector<std::string> names;
+    const auto collect = [](hid_t /*group*/, const char* name, const H5L_info_t* /*info*/, void* list) {
+        static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+        return herr_t{0};
+    };
+    check(H5Literate(group, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &names));
+    return names;
+}
+
+std::vector<std::string> read_texts(hid_t dataset) {
+    return read_strings(
+        dataset, Handle(H5Dget_type(dataset)), Handle(H5Dget_space(dataset)),
+        [&](hid_t as, void* buffer) { return H5Dread(dataset, as, H5S_ALL, H5S_ALL, H5P_DEFAULT, buffer); });
+}
+
 std::string read_text(hid_t location, const std::string& dataset) {
     const Handle data(H5Dopen2(location, dataset.c_str(), H5P_DEFAULT));
-    const Handle type(H5Dget_type(data));
-    auto strings = read_strings(data, type, Handle(H5Dget_space(data)), [&](hid_t as, void* buffer) {
-        return H5Dread(data, as, H5S_ALL, H5S_ALL, H5P_DEFAULT, buffer);
-    });
+    auto strings = read_texts(data);
     if (strings.size() != 1) {
         throw Error(dataset + " is not one string");
     }

@@ -70,6 +70,11 @@ void verify_checksum(hid_t dataset, std::string_view bytes);
 /// A dataset that holds one string, of fixed or variable length. Its checksum is verified.
 std::string read_text(hid_t location, const std::string& dataset);
 
+/// The strings of a dataset; none if it holds something else.
+std::vector<std::string> read_texts(hid_t dataset);
+
+std::vector<std::string> member_names(hid_t group);
+
 /// The strings of an attribute; none if there is no such attribute, or if it holds something else.
 std::vector<std::string> read_text_attribute(hid_t object, const std::string& name);
 

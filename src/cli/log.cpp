@@ -101,11 +101,12 @@ std::string describe_energy(const Json& summary) {
 }
 
 std::string describe_detectors(const Json& summary) {
-    std::vector<std::vector<std::string>> rows{
-        {"detector", "photons", "signal", "error", "mean path mm", "DPF"}};
+    std::vector<std::vector<std::string>> rows{{summary.contains("channels") ? "channel" : "detector",
+                                                "photons", "signal", "error", "mean path mm", "DPF"}};
     for (const Json& entry : summary["detectors"]) {
         const std::string given = entry["name"];
-        std::string name = concat(entry["detector"], given.empty() ? "" : " ", given);
+        std::string name = concat(entry.contains("channel") ? concat(entry["channel"], ": detector ") : "",
+                                  entry["detector"], given.empty() ? "" : " ", given);
         for (const char* key : {"source", "pattern"}) {
             name += entry.contains(key) ? concat(", ", key, " ", entry[key]) : "";
         }
@@ -144,6 +145,11 @@ std::string describe_run(const Json& summary, const std::vector<std::filesystem:
                        describe_guide(summary);
     if (summary.contains("replay")) {
         text += "this is a replay: its shares, signals and fluence are of the replayed photons alone\n";
+    }
+    if (const Json matrix = summary.value("sensitivity", Json()); matrix.is_object()) {
+        text += concat("sensitivity matrix by the ", matrix["method"].get<std::string>(),
+                       " method: ", matrix["values"], " values, with at most ",
+                       percent(matrix["largest_cut"], 2), " of a row cut\n");
     }
     if (summary.contains("normalizer")) {
         text += concat("normalization factor alpha=", figure(summary["normalizer"], 9), "\n");

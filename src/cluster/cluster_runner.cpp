@@ -54,16 +54,16 @@ ClusterRunner::ClusterRunner(Ranks& ranks, const Devices& devices, bool portable
       engine_(own_devices(devices, ranks), {.portable = Ranks::broadcast(portable ? "1" : "0") == "1"}),
       rates_(ranks.size) {}
 
-void ClusterRunner::load(const Scene& scene, std::size_t wavelength) {
+void ClusterRunner::load(const Scene& scene, std::size_t stage) {
     // Only rank 0 reads the input, so all have one scene and one seed.
-    Json order{{"load", wavelength}};
+    Json order{{"load", stage}};
     if (scene.volume != scene_.volume) {
         order["input"] = scene_to_json(scene);
     }
     Ranks::broadcast(text_of(order));
     scene_ = scene;
-    wavelength_ = wavelength;
-    engine_.load(scene_, wavelength_);
+    stage_ = stage;
+    engine_.load(scene_, stage_);
 }
 
 /// Each rank gets a share by its rate. The first to finish stops the others, and what they left is shared
@@ -128,7 +128,7 @@ std::vector<std::string> ClusterRunner::run_leg(const Json& order, const Watcher
 
 /// Up a binary tree to rank 0.
 Tallies ClusterRunner::reduce() {
-    const Scene scene = scene_.at_wavelength(wavelength_);
+    const Scene scene = scene_.at_stage(stage_);
     Tallies tallies = std::exchange(tallies_, std::nullopt).value_or(Tallies(scene));
     for (int stride = 1; stride < ranks_.size; stride *= 2) {
         if (ranks_.rank % (2 * stride) != 0) {
@@ -175,8 +175,8 @@ int ClusterRunner::follow() {
             scene_ = load_scene({.input = order["input"]}).scene;
         }
         if (order.contains("load")) {
-            wavelength_ = order["load"];
-            engine_.load(scene_, wavelength_);
+            stage_ = order["load"];
+            engine_.load(scene_, stage_);
         } else if (order.contains("run")) {
             run_leg(order, nullptr);
         } else if (order.contains("reduce")) {

@@ -12,7 +12,8 @@ public:
     /// Of the host's `devices`, each rank keeps its share. Rank 0's `portable` holds for all.
     ClusterRunner(Ranks& ranks, const Devices& devices, bool portable);
 
-    void load(const Scene& scene, std::size_t wavelength) override;
+    void load(const Scene& scene, std::size_t stage) override;
+    bool has_room_for(const Scene& scene) const override { return engine_.has_room_for(scene); }
     Tallies run(const RangeSet& photons, const Watcher& watcher) override;
     std::vector<TrajectoryPoint> trace(std::uint64_t photons) override { return engine_.trace(photons); }
     RunRecord record() override;
@@ -27,8 +28,8 @@ private:
 
     Ranks& ranks_;
     Engine engine_;
-    Scene scene_;  ///< with all its wavelengths
-    std::size_t wavelength_ = 0;
+    Scene scene_;  ///< with all its stages
+    std::size_t stage_ = 0;
     std::optional<Tallies> tallies_;  ///< this rank's, since the last reduction
     std::vector<double> rates_;       ///< of each rank
     RunRecord times_;

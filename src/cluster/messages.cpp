@@ -60,9 +60,9 @@ void send_tallies(int to, const Tallies& tallies) {
     }
 }
 
-Tallies receive_tallies(int from, const Scene& one_wavelength) {
+Tallies receive_tallies(int from, const Scene& one_stage) {
     Arrays arrays;
-    store_tallies(Tallies(one_wavelength), "", arrays);
+    store_tallies(Tallies(one_stage), "", arrays);
     for (auto& [path, array] : arrays) {
         std::visit(
             [&](auto& values) {
@@ -73,7 +73,7 @@ Tallies receive_tallies(int from, const Scene& one_wavelength) {
             },
             array.values);
     }
-    return restore_tallies(one_wavelength, "", arrays);
+    return restore_tallies(one_stage, "", arrays);
 }
 
 }  // namespace mcsim

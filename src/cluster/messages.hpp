@@ -17,6 +17,6 @@ Json record_json(const RunRecord& record, double now);
 RunRecord record_from(const Json& json, double now);
 
 void send_tallies(int to, const Tallies& tallies);
-Tallies receive_tallies(int from, const Scene& one_wavelength);
+Tallies receive_tallies(int from, const Scene& one_stage);
 
 }  // namespace mcsim

@@ -7,6 +7,7 @@
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "engine/dispatch.hpp"
+#include "tally/memory_needs.hpp"
 
 namespace mcsim {
 namespace {
@@ -68,12 +69,34 @@ bool Engine::add_cpu() {
     return true;
 }
 
-void Engine::load(const Scene& scene, std::size_t wavelength) {
+void Engine::load(const Scene& scene, std::size_t stage) {
+    loader_of(scene, stage)();
+}
+
+// A guide's map takes the host about as long as its photons take a GPU.
+std::function<void()> Engine::loader_of(const Scene& scene, std::size_t stage) {
     if (!grid_ || !grid_->serves(scene)) {
         grid_ = std::make_shared<WalkGrid>(scene);
     }
-    start_pool(std::make_shared<KernelScene>(scene.at_wavelength(wavelength), grid_));
-    record_.guide_seconds += pool_->scene->map.seconds;
+    const std::shared_future prepared = std::async(
+        scene.is_guided() ? std::launch::async : std::launch::deferred, [&scene, stage, grid = grid_] {
+            return std::make_shared<const KernelScene>(scene.at_stage(stage), grid);
+        });
+    return [this, prepared] {
+        start_pool(prepared.get());
+        record_.guide_seconds += pool_->scene->map.seconds;
+    };
+}
+
+bool Engine::has_room_for(const Scene& scene) const {
+    const Needs needs = least_device_needs(scene);
+    return std::ranges::any_of(devices_, [&](const auto& device) {
+        const DeviceInfo& info = device->info();
+        constexpr double spare = 1.25;  // for bricks and lists
+        return spare * total_bytes(needs) < static_cast<double>(info.memory) &&
+               spare * std::ranges::max(needs, {}, &Need::bytes).bytes <
+                   static_cast<double>(info.largest_buffer);
+    });
 }
 
 void Engine::start_pool(std::shared_ptr<const KernelScene> scene) {
@@ -134,7 +157,7 @@ std::vector<TrajectoryPoint> Engine::trace(std::uint64_t photons) {
 }
 
 std::size_t device_bytes(const Scene& scene) {
-    const TallyLayout layout(scene.at_wavelength(0));
+    const TallyLayout layout(scene.largest_stage());
     const std::size_t voxel_bytes = 2 + (scene.volume->optics.empty() ? 0 : 2 * sizeof(float));
     return layout.sums() * bytes_per_cell + layout.grid.cells * voxel_bytes;
 }

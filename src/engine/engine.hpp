@@ -26,7 +26,9 @@ public:
     Engine(Devices devices, EngineOptions options);
 
     /// Starts to set the scene up on every device, side by side, and returns at once.
-    void load(const Scene& scene, std::size_t wavelength) override;
+    void load(const Scene& scene, std::size_t stage) override;
+    std::function<void()> loader_of(const Scene& scene, std::size_t stage) override;
+    bool has_room_for(const Scene& scene) const override;
     Tallies run(const RangeSet& photons, const Watcher& watcher) override;
     std::vector<TrajectoryPoint> trace(std::uint64_t photons) override;
     RunRecord record() override { return record_; }

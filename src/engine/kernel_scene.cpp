@@ -22,6 +22,7 @@ kernel::DetectorParams detector_params(const Detector& detector, double outside_
     };
     return {.position = to_kernel(detector.position),
             .radius_squared = static_cast<float>(detector.radius * detector.radius),
+            .inner_radius_squared = static_cast<float>(detector.inner_radius * detector.inner_radius),
             .across = inverse_half(detector.edge_u),
             .up = inverse_half(detector.edge_v),
             .normal = to_kernel(unit(cross(detector.edge_u, detector.edge_v))),
@@ -94,7 +95,7 @@ void set_counters(const Scene& scene, const TallyLayout& layout, const BeamAxis&
     params.rings = layout.rings;
     params.rings_per_length = static_cast<float>(1 / scene.rings.width);
     params.ring_least_cosine = least_cosine(scene.rings.numerical_aperture, scene.media[0].n);
-    params.channel_counters = TallyLayout::channel_counter(0);
+    params.emitter_counters = TallyLayout::emitter_counter(0);
     params.ring_counters = layout.ring_counter(0);
     params.receiver_counters = layout.receiver_counter(0, 0);
     params.receiver_stride = layout.receiver_stride();
@@ -113,6 +114,17 @@ void set_path_columns(const std::vector<std::uint32_t>& labels, KernelLight& lig
     for (kernel::uint column = 0; column < labels.size(); ++column) {
         light.tables[params.label_columns + labels[column]] = std::bit_cast<float>(column);
         light.tables[params.column_labels + column] = std::bit_cast<float>(labels[column]);
+    }
+}
+
+void set_correlation(const Scene& scene, const std::vector<std::uint32_t>& labels, KernelLight& light) {
+    light.params.delay_table = light.tables.size();
+    light.params.delays = scene.delays.size();
+    light.tables.insert(light.tables.end(), scene.delays.begin(), scene.delays.end());
+    for (std::size_t column = 0; column < labels.size(); ++column) {
+        const Medium& medium = scene.media[labels[column]];
+        const double per_mm = 2 * std::numbers::pi * medium.n / (scene.light.wavelength_nm * 1e-6);
+        light.tables.push_back(static_cast<float>(2 * per_mm * per_mm * medium.flow));
     }
 }
 
@@ -155,8 +167,8 @@ void place_hotspot(const Volume& volume, const PaddedGrid& grid, const BeamAxis&
 
 }  // namespace
 
-KernelScene::KernelScene(Scene one_wavelength, std::shared_ptr<const WalkGrid> walk_grid)
-    : scene(std::move(one_wavelength)),
+KernelScene::KernelScene(Scene one_stage, std::shared_ptr<const WalkGrid> walk_grid)
+    : scene(std::move(one_stage)),
       layout(scene),
       grid(std::move(walk_grid)),
       light(kernel_light(scene)),
@@ -182,6 +194,9 @@ KernelScene::KernelScene(Scene one_wavelength, std::shared_ptr<const WalkGrid> w
     set_scattering(scene, light);
     set_counters(scene, layout, beam, light.params);
     set_path_columns(grid->column_labels, light);
+    if (layout.delays > 0) {
+        set_correlation(scene, grid->column_labels, light);
+    }
     if (beam.hits) {
         const Vec3 per_size =
             quotient({1, 1, 1}, scene.grid.voxel_size(scene.volume->coordinates(beam.voxel)));
@@ -198,7 +213,7 @@ SceneFeatures KernelScene::features() const {
         return s.aim != kernel::AIM_NONE || s.aperture_sine > 0;
     };
     const auto built = [](const kernel::DetectorParams& d) {
-        return d.rectangle != 0 || d.least_cosine > -1;
+        return d.rectangle != 0 || d.least_cosine > -1 || d.inner_radius_squared > 0;
     };
     constexpr float dense_free_path = 1e-3F * std::numbers::ln2_v<float>;  // 1,000 events in a voxel length
     const float free_path = grid->optics.empty() ? std::ranges::min(std::span(media).subspan(1), {},
@@ -208,7 +223,7 @@ SceneFeatures KernelScene::features() const {
     return {.source_type = params.source_type,
             .aimed = std::ranges::any_of(light.sources, aimed),
             .many_sources = params.sources > 1,
-            .sources_apart = params.sources > 1 && params.channels > 1,
+            .sources_apart = params.sources > 1 && params.emitters > 1,
             .pattern_factors = !light.pattern_scales.empty(),
             .replay = scene.replay != nullptr,
             .flat = params.flat_axis >= 0,
@@ -227,10 +242,13 @@ SceneFeatures KernelScene::features() const {
             .volume = layout.quantities > 0,
             .length_sheets = layout.has_length,
             .absorbed_sheets = layout.has_absorbed,
+            .complex_sheets = layout.has_complex,
             .binned = scene.bins != nullptr,
             .medium_sums = layout.has_medium_sums,
             .detects = layout.receivers > 0,
             .built_detectors = std::ranges::any_of(detectors, built),
+            .time_squares = layout.time_squares > 0,
+            .correlation = layout.delays > 0,
             .rings = layout.rings > 0,
             .sensitivities = layout.moment_count > 0,
             .trajectories = scene.recording.trajectories};

@@ -17,7 +17,7 @@ extern const char* const kernel_source;
 
 /// One wavelength of a scene in the kernel's terms. It is made once, and each device copies it.
 struct KernelScene {
-    KernelScene(Scene one_wavelength, std::shared_ptr<const WalkGrid> walk_grid);
+    KernelScene(Scene one_stage, std::shared_ptr<const WalkGrid> walk_grid);
 
     SceneFeatures features() const;
 

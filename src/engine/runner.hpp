@@ -16,7 +16,15 @@ class Runner {
 public:
     virtual ~Runner() = default;
 
-    virtual void load(const Scene& scene, std::size_t wavelength) = 0;
+    virtual void load(const Scene& scene, std::size_t stage) = 0;
+
+    /// Gives what loads a stage, for which the host may start to prepare. The scene must outlive it.
+    virtual std::function<void()> loader_of(const Scene& scene, std::size_t stage) {
+        return [this, &scene, stage] { load(scene, stage); };
+    }
+
+    /// Whether some device could hold the least that the scene needs at a time.
+    virtual bool has_room_for(const Scene& scene) const = 0;
 
     /// Runs these photons of the loaded scene. If the watcher stops it, Tallies::done says which were run.
     /// Throws if every device has failed.

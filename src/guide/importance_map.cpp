@@ -202,25 +202,25 @@ ImportanceMap::ImportanceMap(const Scene& scene) {
     const Diffusion diffusion(media, problem.duration, problem.steps);
     params = lay_out(media.grid.box, problem);
     params.table_g = table_cosine(scene);
-    channels = problem.emission.by_map.size();
+    emitters = problem.emission.by_map.size();
     // Whole words, for a CPU's lanes. Where the goal cannot be reached, the importance is 1 everywhere.
-    steps.assign((channels * params.slices * params.slice_cells + 3) / 4 * 4,
+    steps.assign((emitters * params.slices * params.slice_cells + 3) / 4 * 4,
                  static_cast<std::uint8_t>(steps_of(1)));
-    parallel_for(channels, 1, [&](std::size_t channel, std::size_t /*end*/) {
-        const std::vector<Field> by_step = Importance(problem, media, diffusion, channel).by_step;
+    parallel_for(emitters, 1, [&](std::size_t emitter, std::size_t /*end*/) {
+        const std::vector<Field> by_step = Importance(problem, media, diffusion, emitter).by_step;
         parallel_for(by_step.empty() ? 0 : params.slices, 1, [&](std::size_t slice, std::size_t /*end*/) {
             const Field& importance = by_step[std::min(slice * steps_per_slice, by_step.size() - 1)];
             fill_slice(media.grid, steps_without_holes(media, importance), params,
-                       &steps[(channel * params.slices + slice) * params.slice_cells]);
+                       &steps[(emitter * params.slices + slice) * params.slice_cells]);
         });
     });
     seconds = clock_seconds() - start;
 }
 
-float ImportanceMap::at_launch(std::size_t channel, std::size_t x, std::size_t y, std::size_t z) const {
+float ImportanceMap::at_launch(std::size_t emitter, std::size_t x, std::size_t y, std::size_t z) const {
     const std::array<std::size_t, 3> padded{x + 1, y + 1, z + 1};
     const std::array<std::size_t, 3> strides{1, params.stride_y, params.stride_z};
-    std::size_t cell = channel % channels * params.slices * params.slice_cells;
+    std::size_t cell = emitter % emitters * params.slices * params.slice_cells;
     for (int axis = 0; axis < 3; ++axis) {
         if (padded[axis] < params.first[axis] || padded[axis] > params.last[axis]) {
             return 0;

@@ -19,12 +19,12 @@ struct ImportanceMap {
     /// For one wavelength of a guided scene.
     explicit ImportanceMap(const Scene& scene);
 
-    /// For a photon of one channel, at the time of its launch. Zero beyond the voxels that the map covers.
-    float at_launch(std::size_t channel, std::size_t x, std::size_t y, std::size_t z) const;
+    /// For a photon of one emitter, at the time of its launch. Zero beyond the voxels that the map covers.
+    float at_launch(std::size_t emitter, std::size_t x, std::size_t y, std::size_t z) const;
 
     kernel::MapParams params{};
-    std::size_t channels = 1;         ///< that have a map of their own
-    std::vector<std::uint8_t> steps;  ///< [channel][slice][z][y][x], as cl/guide/family.h has it
+    std::size_t emitters = 1;         ///< that have a map of their own
+    std::vector<std::uint8_t> steps;  ///< [emitter][slice][z][y][x], as cl/guide/family.h has it
     double seconds = 0;               ///< that it took to make
 };
 

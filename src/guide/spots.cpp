@@ -143,7 +143,7 @@ Emission emission_of(const Scene& scene) {
     const KernelLight light = kernel_light(scene);
     const kernel::SceneParams& params = light.params;
     const kernel::World world = kernel::world_of(scene, light);
-    Emission emission{std::vector<Spots>(params.sources > 1 && params.channels > 1 ? params.sources : 1),
+    Emission emission{std::vector<Spots>(params.sources > 1 && params.emitters > 1 ? params.sources : 1),
                       INFINITY};
     for (std::size_t map = 0; map < emission.by_map.size(); ++map) {
         Spots& spots = emission.by_map[map];

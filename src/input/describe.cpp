@@ -1,5 +1,6 @@
 #include "input/describe.hpp"
 
+#include <algorithm>
 #include <iomanip>
 
 #include "base/text.hpp"
@@ -151,7 +152,7 @@ void describe_sources(const Scene& scene, const std::vector<SourceSurvey>& surve
     for (std::size_t i = 0; i < sources.size(); ++i) {
         const Source& source = sources[i];
         out << heading(concat("source ", light.selection > 0 ? light.selection : i + 1)) << named(source.name)
-            << source_type_names[static_cast<int>(light.type)] << " at "
+            << source_type_names[static_cast<int>(light.type_of(source))] << " at "
             << triple(scene.grid.to_mm(source.position)) << " mm along "
             << direction_in_frame(scene, source.direction)
             << (source.numerical_aperture > 0 ? concat(", NA ", source.numerical_aperture) : "") << "; "
@@ -174,7 +175,9 @@ void describe_detectors(const Scene& scene, const Vec3& entry, std::ostream& out
         const Detector& detector = scene.detectors[i];
         out << heading(concat("detector ", i + 1)) << named(detector.name)
             << (detector.shape == Detector::Shape::disk
-                    ? concat("radius ", detector.radius * h)
+                    ? concat("radius ",
+                             detector.inner_radius > 0 ? concat(detector.inner_radius * h, " to ") : "",
+                             detector.radius * h)
                     : concat("rectangle ", norm(detector.edge_u) * h, " x ", norm(detector.edge_v) * h))
             << " mm at " << triple(scene.grid.to_mm(detector.position)) << " mm";
         if (detector.numerical_aperture > 0) {
@@ -186,6 +189,29 @@ void describe_detectors(const Scene& scene, const Vec3& entry, std::ostream& out
     }
     if (scene.rings.count > 0) {
         out << heading("rings") << scene.rings.count << " of " << scene.rings.width * h << " mm\n";
+    }
+}
+
+void describe_channels(const Scene& scene, const std::vector<SourceSurvey>& surveys, std::ostream& out) {
+    if (const auto& channels = scene.channels) {
+        std::vector<double> distances;
+        for (const auto& [source, detector] : channels->pairs) {
+            distances.push_back(
+                scene.grid.mm(scene.detectors[detector].distance_from(surveys[source].entry)));
+        }
+        out << heading("channels") << distances.size() << " of " << channels->sources.size()
+            << " sources and " << channels->detectors.size() << " detectors, "
+            << fixed(std::ranges::min(distances), 1) << " to " << fixed(std::ranges::max(distances), 1)
+            << " mm apart; the photons are for each source\n";
+    }
+    if (scene.has_matrix()) {
+        out << heading("sensitivity")
+            << (scene.channels->matrix.method == MapMethod::product ? "by products of fluences\n"
+                                                                    : "from detected photons\n");
+    }
+    if (!scene.delays.empty()) {
+        out << heading("correlation") << scene.delays.size() << " delays, up to "
+            << std::ranges::max(scene.delays) << " s\n";
     }
 }
 
@@ -240,6 +266,7 @@ std::string describe_scene(const Scene& scene) {
     describe_media(scene, out);
     describe_sources(scene, surveys, out);
     describe_detectors(scene, surveys[0].entry, out);
+    describe_channels(scene, surveys, out);
     describe_tally(scene, out);
     describe_run(scene, out);
     return out.str();

@@ -44,6 +44,18 @@ void read_rectangle(const Node& node, const OptodeUnits& units, const Grid& grid
     read_size(node["Size"], units, detector);
 }
 
+/// MCX allows a focal length as a 4th number, for when the detector shines.
+void read_aim(const Node& given, const OptodeUnits& units, Detector& detector) {
+    if (given.has_length(3, 4)) {
+        detector.direction =
+            units.direction({given.at(0).number(), given.at(1).number(), given.at(2).number()});
+        const double focus = given.at(3).any_number();
+        detector.focal_length = focus == INFINITY                    ? 0
+                                : std::isfinite(focus) && focus != 0 ? units.length(focus)
+                                                                     : focus;
+    }
+}
+
 Detector read_detector(const Node& node, const OptodeUnits& units, const Scene& scene) {
     Detector detector;
     if (!node.is_object()) {
@@ -55,17 +67,14 @@ Detector read_detector(const Node& node, const OptodeUnits& units, const Scene& 
         return detector;
     }
     detector.position = units.position(node.required("Pos", "[30, 20, 0]").vec3());
-    // MCX allows a focal length as a 4th number, which only its adjoint outputs use.
-    if (const Node given = node["Dir"]; given.has_length(3, 4)) {
-        detector.direction =
-            units.direction({given.at(0).number(), given.at(1).number(), given.at(2).number()});
-    }
+    read_aim(node["Dir"], units, detector);
     if (const auto surface = snapped(node["Snap"], detector.position, scene)) {
         detector.position = surface->position;
         detector.direction = surface->inward;
     }
     detector.numerical_aperture = node["NA"].number();
     detector.name = node["Name"].text();
+    detector.inner_radius = node["InnerR"] ? units.length(node["InnerR"].number()) : 0;
     if (node["Size"] || node["Edges"]) {
         read_rectangle(node, units, scene.grid, detector);
     } else {
@@ -113,6 +122,16 @@ void read_detectors(const Node& optode, const OptodeUnits& units, Scene& scene) 
         scene.detectors.push_back(read_detector(node, units.within(node), scene));
         if (node.problems().error_count() > errors) {
             scene.detectors.back() = {.radius = largest_length};  // valid, so that nothing is reported twice
+        }
+    }
+    // Scripts for MCX may set it for every run, and only a detector that shines needs it.
+    if (const Node table = optode["DetectorDir"]; table && scene.light.selection == Light::with_detectors) {
+        const std::vector<Node> rows = table.rows(limits::detectors);
+        if (rows.size() != scene.detectors.size()) {
+            table.mismatch(concat("a row for each of the ", scene.detectors.size(), " detectors"));
+        }
+        for (std::size_t i = 0; i < std::min(rows.size(), scene.detectors.size()); ++i) {
+            read_aim(rows[i], units, scene.detectors[i]);
         }
     }
     scene.rings = read_rings(optode["Rings"], units.within(optode["Rings"]));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/jdata_array.hpp"
+#include "input/instrument.hpp"
 #include "input/options/plain.hpp"
 #include "input/optode_units.hpp"
 #include "input/tally_region.hpp"
@@ -52,7 +53,8 @@ Json session_json(const Scene& scene, int debug_flags) {
     session["SaveDataMask"] = output.columns;
     session["DoAutoThread"] = true;
     session["DebugFlag"] = (debug_flags & debug_progress) | (recording.trajectories ? debug_trajectories : 0);
-    session["OutputType"] = std::string(1, static_cast<char>(recording.quantity));
+    session["OutputType"] =
+        std::string(1, recording.adjoint != 0 ? recording.adjoint : static_cast<char>(recording.quantity));
     put_unless(session, "BCFlags", face_letters(scene.boundaries), std::string("______"));
     put_unless(session, "ZipType", codec_names[static_cast<int>(output.codec)], codec_names[0]);
     put_unless(session, "Guide", scene.guide, std::string());
@@ -86,6 +88,7 @@ Json domain_json(const Scene& scene) {
                          {"g", property_json(scene, label, &Medium::g)},
                          {"n", property_json(scene, label, &Medium::n)}});
         put_unless(media.back(), "Name", scene.media[label].name);
+        put_unless(media.back(), "Db", scene.delays.empty() ? 0 : scene.media[label].flow);
     }
     Json domain = {{"MediaFormat", layout_of(dump_format(scene)).name},
                    {"LengthUnit", scene.grid.spacing_mm},
@@ -172,12 +175,17 @@ Json source_json(const Light& light, Codec codec) {
 
 Json optode_json(const Scene& scene) {
     Json optode;
-    optode["Source"] =
-        dump_section(*find_section("Source"), scene, source_json(scene.light, scene.output.codec));
+    Json source = source_json(scene.light, scene.output.codec);
+    put_unless(source, "WaveLength", scene.delays.empty() ? 0 : scene.light.wavelength_nm);
+    optode["Source"] = dump_section(*find_section("Source"), scene, std::move(source));
     optode["Detector"] = Json::array();
     for (const Detector& detector : scene.detectors) {
         Json json = {{"Pos", detector.position}, {"R", detector.radius}};
         put_unless(json, "Dir", detector.direction);
+        if (scene.light.selection == Light::with_detectors) {
+            json["Dir"].push_back(special_number(detector.focal_length));
+        }
+        put_unless(json, "InnerR", detector.inner_radius);
         put_unless(json, "NA", detector.numerical_aperture);
         put_unless(json, "Name", detector.name);
         if (detector.shape == Detector::Shape::rectangle) {
@@ -201,10 +209,13 @@ std::string dump(const Scene& scene, int debug_flags, Json shapes) {
     const auto add_section = [&](const char* name, Json structured) {
         root[name] = dump_section(*find_section(name), scene, std::move(structured));
     };
-    add_section("Session", session_json(scene, debug_flags));
+    Json session = session_json(scene, debug_flags);
+    Json optode = optode_json(scene);
+    dump_instrument(scene, session, optode);
+    add_section("Session", std::move(session));
     add_section("Forward", {{"T0", scene.time.start}, {"T1", scene.time.end()}, {"Dt", scene.time.step}});
     add_section("Domain", domain_json(scene));
-    add_section("Optode", optode_json(scene));
+    add_section("Optode", std::move(optode));
     root["Shapes"] = shapes.is_null() ? volume_json(scene) : std::move(shapes);
     // A packed volume needs no escapes, and may be hundreds of megabytes: it is put in afterwards.
     std::string packed;

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "input/domain.hpp"
+#include "input/instrument.hpp"
 #include "input/json/document.hpp"
 #include "input/json/jdata.hpp"
 #include "input/mcx/idle_settings.hpp"
@@ -9,6 +10,7 @@
 #include "input/options/plain.hpp"
 #include "input/optodes.hpp"
 #include "input/tally_region.hpp"
+#include "kernel/map_method.hpp"
 #include "scene/limits.hpp"
 #include "scene/validate/validate.hpp"
 
@@ -110,15 +112,28 @@ LoadedScene interpret(const InputRequest& request, const Document& document, Pro
     scene.light = read_light(optode["Source"], units, scene, document.surroundings);
     read_detectors(optode, units, scene);
     read_tally_region(session["Tally"], scene);
+    read_channels(root, units, document.surroundings, scene);
+    read_timing(optode, scene);
+    // In MCX this type is the complex fluence rate, unless it is a sum over detected photons.
+    if (Quantity& quantity = scene.recording.quantity;
+        quantity == Quantity::modulated_path && !scene.detects() && !scene.light.frequencies.empty()) {
+        quantity = Quantity::fluence_rate;
+    }
     read_guide(session["Guide"], scene);
     if (scene.is_guided() && replays) {
         session["Guide"].error(
             "cannot be used with a replay (-E FILE); a guided run gives -O J and its kin by itself");
     }
+    if (scene.channels && replays) {
+        optode["Channels"].error("cannot be used with a replay (-E FILE); it gives -O J by itself");
+    }
     const bool needs_detectors = is_made_for_detectors(scene) && !document.inherited_detectors;
     validate(scene, problems, needs_detectors ? BlindDetector::refuse : BlindDetector::warn);
     if (replays && !problems.has_errors()) {
         read_replay(request, document, session["Replay"], scene);
+    }
+    if (scene.has_matrix() && !problems.has_errors()) {
+        session["Sensitivity"]["Method"].attempt([&] { settle_map_method(scene); });
     }
     problems.throw_errors();
     warn_of_idle_settings(root, request, scene);

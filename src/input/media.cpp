@@ -119,8 +119,9 @@ void add_row(const Node& row, const Values& wavelengths, std::vector<Wavelength>
         undo_reduction(nodes[1], g, mus);
     }
     const std::string name = row["Name"].text();
+    const double flow = row["Db"].number();
     for (std::size_t i = 0; i < spectrum.size(); ++i) {
-        spectrum[i].media.push_back({mua[i], mus[i], g[i], n[i], name});
+        spectrum[i].media.push_back({mua[i], mus[i], g[i], n[i], name, flow});
     }
 }
 

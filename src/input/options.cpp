@@ -65,7 +65,8 @@ constexpr std::array session_keys{
     Option{"OutputFormat", choice(format_keywords), "File format", always_dumped | may_be_blank}
         .bound_to<&Scene::output, &Output::format>()
         .by_default("null").with_flag(output, "-F,--outputformat", "FORMAT"),
-    Option{"OutputType", text, "X fluence rate, F fluence, E energy, L length, J Jacobian; also P M R S T B",
+    Option{"OutputType", text, "X fluence rate, F fluence, E energy, L length, J Jacobian; also P M R S T B, "
+           "and the adjoint A D U V W Q",
            may_be_blank}
         .by_default(R"("x")").with_flag(output, "-O,--outputtype", "LETTER")
         .in_cfg("outputtype", CfgUse::converted, R"("flux")"),
@@ -80,11 +81,18 @@ constexpr std::array session_keys{
            "or box:X0,Y0,Z0,X1,Y1,Z1; or off", may_be_blank}
         .by_default(R"("off")").with_flag(physics, "--guide", "[GOAL]").in_cfg("guide"),
     Option{"Tally", object("Tally"), "Tally less than every voxel", may_be_blank},
+    Option{"Sensitivity", object("Sensitivity"), "The matrix that OutputType J gives with Optode.Channels", may_be_blank},
+    Option{"DoSaveSourceVolumes", toggle, "With Optode.Channels, write each source's volume"}
+        .bound_to<&Scene::recording, &Recording::source_volumes>(),
+    Option{"DoSaveComplex", toggle, "With one Frequency, the complex fluence too"}
+        .bound_to<&Scene::recording, &Recording::complex>(),
+    Option{"DoMoments", toggle, "The variance of each detector's time of flight"}
+        .bound_to<&Scene::recording, &Recording::moments>().in_cfg("ismoments"),
     Option{"RootPath", text, "The folder of the outputs", may_be_blank}.bound_to<&Scene::output, &Output::folder>(),
     Option{"DoSaveError", toggle, "Standard errors of the volume"}
         .bound_to<&Scene::recording, &Recording::errors>().in_cfg("issaveerror", CfgUse::value, "0"),
     Option{"CurveBins", whole(0, limits::curve_bins), "Bins of the detectors' time curves"}
-        .bound_to<&Scene::recording, &Recording::curve_bins>(),
+        .bound_to<&Scene::recording, &Recording::curve_bins>().in_cfg("curvebins"),
     Option{"ZipType", either(choice(codec_names), codec_number), "Codec of JData outputs", may_be_blank}
         .by_default(R"("zlib")").with_flag(output, "-Z,--zip", "CODEC"),
     Option{"GScatter", whole(1, limits::photons), "Scatter isotropically after this many events"}
@@ -109,6 +117,17 @@ constexpr std::array tally_keys{
     Option{"RingWidth", positive, "Bins are rings of this width about the beam, mm", may_be_blank}
         .in_cfg("tallyringwidth"),
     Option{"Unit", choice(unit_names), "Of Box", may_be_blank}.by_default(R"("voxel")").in_cfg("tallyunit"),
+};
+
+constexpr std::array sensitivity_keys{
+    Option{"Method", choice(map_method_names), "Products of two fluences, or exact but noisier", may_be_blank}
+        .by_default(R"("auto")").in_cfg("sensmethod"),
+    Option{"Labels", either(count, counts), "Only these media", may_be_blank}.in_cfg("senslabels"),
+    Option{"Cut", number_from(0, 0.1), "The most of a row's sum that is left out"}.by_default("0.001").in_cfg("senscut"),
+    Option{"Mus", toggle, "The matrix of mus too"}.by_default("0").in_cfg("sensmus"),
+    Option{"Vertices", either(vertex_rows, file_or_jdata), "Columns are the nearest of these points: N x 3, or a .npy file",
+           may_be_blank}.in_cfg("sensvertices", CfgUse::rows),
+    Option{"Unit", choice(unit_names), "Of Vertices", may_be_blank}.by_default(R"("mm")").in_cfg("sensunit"),
 };
 
 constexpr std::array forward_keys{
@@ -151,6 +170,7 @@ constexpr std::array medium_keys{
     Option{"g", either(cosine, cosine_sweep), "Mean scattering cosine", required},
     Option{"n", either(positive, index_sweep), "Refractive index", required},
     Option{"musp", either(not_negative, coefficient_sweep), "Reduced scattering, 1/mm, in place of mus"},
+    Option{"Db", not_negative, "Flow, for Optode.Correlation: the scatterers' diffusion coefficient, mm^2/s"},
     name_key,
 };
 constexpr std::array spectrum_keys{
@@ -169,9 +189,16 @@ constexpr Option unit_key =
     Option{"Unit", choice(unit_names), "Unit of positions and lengths; mm are in the volume's frame", may_be_blank}
         .by_default(R"("voxel")");
 constexpr std::array optode_keys{
-    Option{"Source", object("Source"), "The light", required},
+    Option{"Source", object("Source"), "The light"},
     Option{"Detector", either(object("Detector"), detectors), "Numbered from 1", may_be_blank}
         .in_cfg("detpos", CfgUse::rows),
+    Option{"DetectorDir", either(direction, direction_rows), "Each detector's Dir, as a table", may_be_blank}
+        .in_cfg("detdir", CfgUse::rows),
+    Option{"Probe", either(text, probe), "A SNIRF file, in place of the optodes' positions", may_be_blank}.in_cfg("probe"),
+    Option{"Channels", either(object("Channels"), channel_lists), "The pairs [source, detector] to compute, from 1",
+           may_be_blank}.in_cfg("channels", CfgUse::rows),
+    Option{"Response", object("Response"), "The instrument's, with which time curves are convolved", may_be_blank},
+    Option{"Correlation", object("Correlation"), "The field correlation g1 at each detector", may_be_blank},
     Option{"Rings", object("Rings"), "Reflectance against distance from the source's axis", may_be_blank},
     unit_key.in_cfg("optodeunit"),
 };
@@ -192,7 +219,8 @@ constexpr std::array source_keys{
         .by_default("1").in_cfg("srcnum"),
     Option{"NA", number_or_numbers, "Numerical aperture"},
     Option{"Name", either(text, texts), "Shown in outputs", may_be_blank},
-    Option{"ID", whole(-1, limits::sources), "Of several sources: 0 summed, -1 apart, or only this one", may_be_blank}
+    Option{"ID", whole(-2, limits::sources), "0: sources summed; -1: apart; -2: detectors shine too; or only this one",
+           may_be_blank}
         .bound_to<&Scene::light, &Light::selection>().with_flag(physics, "--srcid", "N").in_cfg("srcid"),
     Option{"AngleInverseCDF", numbers, "Rising launch angles over pi", may_be_blank}.in_cfg("angleinvcdf"),
     Option{"Frequency", number_or_numbers, "Modulation, Hz", may_be_blank}
@@ -203,7 +231,7 @@ constexpr std::array source_keys{
         .in_cfg("srcpattern", CfgUse::converted),
     Option{"Snap", either(toggle, toggles), "Move to the nearest surface and face inward"}.by_default("0"),
     unit_key,
-    Option{"WaveLength", number, "Ignored", may_be_blank}.by_default("0"),
+    Option{"WaveLength", number, "For Optode.Correlation, nm", may_be_blank}.by_default("0").in_cfg("lambda"),
     Option{"IQUV", anything, "Ignored", never_read | may_be_blank},
 };
 constexpr std::array pattern_keys{
@@ -217,13 +245,34 @@ constexpr Option aperture_key{"NA", not_negative, "Numerical aperture"};
 constexpr std::array detector_keys{
     Option{"Pos", three_numbers, "Centre", required},
     Option{"R", positive, "Radius; for a rectangle, its reach from its plane"},
-    Option{"Dir", three_or_four_numbers, "Where it looks, into the tissue", may_be_blank},
+    Option{"InnerR", not_negative, "The radius of an annulus's hole"},
+    Option{"Dir", direction, "Where it looks, into the tissue", may_be_blank},
     name_key,
     unit_key,
     Option{"Snap", toggle, "Move to the nearest surface and face inward"},
     aperture_key,
     Option{"Size", two_numbers, "A rectangle's width and height, across Dir"},
     Option{"Edges", list_of(three_numbers, 2, 2), "A rectangle's two edges"},
+};
+constexpr std::array probe_keys{
+    Option{"File", text, "A SNIRF file with positions in three dimensions", required},
+    Option{"R", positive, "The detectors' radius, mm"}.by_default("1.5"),
+    aperture_key,
+    Option{"Frame", list_of(four_numbers, 3, 4), "Affine from its positions, in mm, to the volume's frame", may_be_blank},
+};
+constexpr std::array channel_keys{
+    Option{"MaxDistance", positive, "All pairs up to so far apart, mm", required},
+    Option{"MinDistance", not_negative, "And at least so far, mm"}.by_default("0"),
+};
+constexpr std::array response_keys{
+    Option{"FWHM", positive, "The width of a Gaussian, s"}.in_cfg("irfwidth"),
+    Option{"Time", numbers, "A table's rising times, s", may_be_blank}.in_cfg("irftime"),
+    Option{"Value", numbers, "Its values, in any unit", may_be_blank}.in_cfg("irf"),
+};
+constexpr std::array correlation_keys{
+    Option{"Delays", number_or_numbers, "s", required}.in_cfg("delays"),
+    Option{"Db", number_or_numbers, "In place of the media's: one for all, or one for each label from 1", may_be_blank}
+        .in_cfg("db"),
 };
 constexpr std::array ring_keys{
     Option{"Count", whole(1, limits::rings), "Rings about the source's axis", required},
@@ -281,12 +330,16 @@ constexpr std::array sections{
     Section{"", root_keys, ""},
     Section{"Session", session_keys, "Session"},
     Section{"Tally", tally_keys, "Session.Tally"},
+    Section{"Sensitivity", sensitivity_keys, "Session.Sensitivity"},
     Section{"Forward", forward_keys, "Forward"},
     Section{"Domain", domain_keys, "Domain"},
     Section{.name = "Media", .options = medium_keys,
             .schema_keywords = R"("oneOf": [{"required": ["mus"]}, {"required": ["musp"]}])"},
     Section{"Spectrum", spectrum_keys}, Section{"Wavelengths", wavelength_keys},
-    Section{"Optode", optode_keys, "Optode"},
+    Section{.name = "Optode", .options = optode_keys, .place = "Optode",
+            .schema_keywords = R"("anyOf": [{"required": ["Source"]}, {"required": ["Probe"]}])"},
+    Section{"Probe", probe_keys}, Section{"Channels", channel_keys},
+    Section{"Response", response_keys, "Optode.Response"}, Section{"Correlation", correlation_keys, "Optode.Correlation"},
     Section{"Source", source_keys, "Optode.Source"},
     Section{.name = "Pattern", .options = pattern_keys, .shared_options = jdata_keys},
     Section{"Detector", detector_keys}, Section{"Rings", ring_keys}, Section{"JData", jdata_keys},

@@ -22,6 +22,8 @@ public:
     /// are not cubes.
     OptodeUnits within(const Node& object) const;
 
+    OptodeUnits in(Unit unit) const { return {*scene_, origin_, unit}; }
+
     Unit unit_in_force() const { return unit_; }
     bool in_voxels() const { return unit_ == Unit::voxel; }
 

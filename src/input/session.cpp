@@ -68,6 +68,18 @@ void read_faces(const Node& node, Boundaries& boundaries) {
     }
 }
 
+/// The letter of an adjoint output, or else 0.
+char read_adjoint(const Node& node) {
+    constexpr std::array<std::string_view, 6> words{"adjoint",      "adjoint_dcoeff", "adjoint_mus",
+                                                    "adjoint_musp", "adjoint_mua_d",  "adjoint_mua_musp"};
+    constexpr std::string_view letters = "aduvwq";
+    const std::string word = node.is_text() ? lower_case(node.text()) : "";
+    if (word.size() == 1 && letters.find(word[0]) != std::string_view::npos) {
+        return word[0];
+    }
+    return word.starts_with("adj") ? letters[node.choice(words, 0)] : '\0';
+}
+
 Quantity read_quantity(const Node& node) {
     // clang-format off
     constexpr std::array<std::string_view, 26> words{
@@ -77,10 +89,6 @@ Quantity read_quantity(const Node& node) {
     constexpr std::string_view letters = "xfeljpmrstbffxeljjppmmrstb";
     static_assert(letters.size() == words.size());
     const std::string word = node.is_text() ? lower_case(node.text()) : "";
-    if (word.starts_with("adjoint") || (word.size() == 1 && word.find_first_of("aduvwq") == 0)) {
-        node.error("the adjoint outputs are not supported; J gives the Jacobians of mua and mus");
-        return Quantity::fluence_rate;
-    }
     if (word == "flux") {
         node.warn(
             R"("flux" gives fluence, as in MCX, which reads only the first letter; X is the fluence rate)");
@@ -122,7 +130,8 @@ void read_recording(const Node& session, int debug_flags, Recording& recording) 
     const bool only_trajectories = (debug_flags & debug_only_trajectories) != 0;
     const std::int64_t detection = session["DoPartialPath"].integer(1, 0, 3);
     recording.volume = recording.volume && !only_trajectories;
-    recording.quantity = read_quantity(session["OutputType"]);
+    recording.adjoint = read_adjoint(session["OutputType"]);
+    recording.quantity = recording.adjoint != 0 ? Quantity::fluence : read_quantity(session["OutputType"]);
     recording.detect = detection != 0 && !only_trajectories;
     recording.stop_when_full = detection == 3;
     recording.trajectories = only_trajectories || (debug_flags & debug_trajectories) != 0;
@@ -151,12 +160,15 @@ int read_session(const Node& session, bool needs_photons, Scene& scene) {
         session["DebugFlag"].error("R, the test of MCX's random generator, is not supported; remove it");
     }
     read_recording(session, debug_flags, scene.recording);
+    scene.light.selection = scene.recording.adjoint != 0 ? Light::with_detectors : scene.light.selection;
     read_output(session, scene.recording.detect, scene.output);
     return debug_flags;
 }
 
 void read_guide(const Node& node, Scene& scene) {
-    const std::string word = node.is_text() ? lower_case(node.text()) : node.toggle(false) ? "on" : "off";
+    const std::string word = node.is_text()                           ? lower_case(node.text())
+                             : node.toggle(scene.channels != nullptr) ? "on"
+                                                                      : "off";
     const auto is_among = [&](std::initializer_list<std::string_view> words) {
         return std::ranges::count(words, word) > 0;
     };

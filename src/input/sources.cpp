@@ -145,6 +145,8 @@ Light read_light(const Node& source, const OptodeUnits& units, const Scene& scen
     }
     if (source["WaveLength"].is_list()) {
         source["WaveLength"].error("is MCX's key for polarised light; list a sweep in Domain.Wavelengths");
+    } else if (source["WaveLength"] && source["WaveLength"].json().is_number()) {
+        light.wavelength_nm = source["WaveLength"].number();
     }
     return light;
 }

@@ -111,7 +111,7 @@ private:
         output_paths(run);  // It throws if the format cannot hold the result.
         Check& check = checks_[job];
         check.receipt = Receipt(run);
-        check.photons = run.scene.photons * run.scene.wavelengths();
+        check.photons = run.scene.photons * run.scene.stages();
         const Receipt::Standing standing = check.receipt.standing(run);
         check.saver = RunSaver({hdf5_path(run.scene)}, standing.checkpoint);
         if (standing.figures) {

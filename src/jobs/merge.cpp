@@ -21,7 +21,7 @@ std::uint64_t tally_fingerprint(Scene scene) {
     return input_fingerprint(std::move(scene));
 }
 
-/// The photons that one file held, by wavelength and seed.
+/// The photons that one file held, by stage and seed.
 struct Piece {
     Piece(std::filesystem::path of, const Run& run) : file(std::move(of)) {
         for (std::size_t i = 0; i < run.tallies.size(); ++i) {
@@ -109,7 +109,7 @@ std::uint64_t input_fingerprint(Scene scene) {
 bool continues(const Scene& stored, const Scene& asked) {
     const Scene as_stored = stored_scene(asked.output.name, {.input = scene_to_json(asked)});
     return (asked.seed_from_clock || stored.seed == asked.seed) && stored.photons >= asked.photons &&
-           tally_fingerprint(stored) == tally_fingerprint(as_stored);
+           tally_fingerprint(in_layout(0, stored)) == tally_fingerprint(in_layout(0, as_stored));
 }
 
 Run merge_runs(const std::vector<std::filesystem::path>& files, bool allow_gaps) {

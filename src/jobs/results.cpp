@@ -20,7 +20,7 @@ struct Relay : ArraySink {
     void add(Arrays pieces) override {
         const double start = clock_seconds();
         if (keeps_fluence && pieces.contains("fluence")) {
-            kept.try_emplace("fluence", pieces["fluence"]);  // of the first wavelength
+            kept.try_emplace("fluence", pieces["fluence"]);  // of the first stage
         }
         if (file != nullptr) {
             file->add(std::move(pieces));
@@ -34,7 +34,7 @@ struct Relay : ArraySink {
     double seconds = 0;
 };
 
-/// Reads each wavelength's tallies in turn, and adds their arrays to the sink: their /state too, if it
+/// Reads each stage's tallies in turn, and adds their arrays to the sink: their /state too, if it
 /// `may_keep_state` and the run keeps that.
 RunSummary analyse(const Run& run, Detail detail, bool may_keep_state, ArraySink& sink) {
     const double start = clock_seconds();
@@ -44,12 +44,23 @@ RunSummary analyse(const Run& run, Detail detail, bool may_keep_state, ArraySink
     for (const TallyStore::Ledger& ledger : run.tallies.ledgers()) {
         records += ledger.records;
     }
-    Analysis analysis(run.scene, records, detail, sink);
-    for (std::size_t wavelength = 0; wavelength < run.tallies.size(); ++wavelength) {
-        const std::shared_ptr<const Tallies> tallies = run.tallies.read(wavelength);
+    Analysis analysis(run.scene, records, detail, sink,
+                      [&](std::size_t stage) { return run.tallies.read(stage); });
+    // An optode's sums are small, so the next are read meanwhile.
+    const auto read = [&](std::size_t stage) {
+        const bool is_wanted =
+            stage < run.tallies.size() && (with_state || !run.scene.stage(stage).is_reversed);
+        return std::async(run.scene.channels ? std::launch::async : std::launch::deferred,
+                          [&run, stage, is_wanted] { return is_wanted ? run.tallies.read(stage) : nullptr; });
+    };
+    auto next = read(0);
+    for (std::size_t stage = 0; stage < run.tallies.size(); ++stage) {
+        const std::shared_ptr<const Tallies> tallies = std::exchange(next, read(stage + 1)).get();
         auto state = std::async(with_state ? std::launch::async : std::launch::deferred,
-                                [&] { return state_arrays(*tallies, wavelength); });
-        analysis.add_wavelength(*tallies);
+                                [&] { return state_arrays(*tallies, stage); });
+        if (!run.scene.stage(stage).is_reversed) {
+            analysis.add_stage(*tallies, stage);
+        }
         if (with_state) {
             sink.add(state.get());
         }

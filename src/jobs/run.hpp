@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/error_goal.hpp"
 #include "engine/runner.hpp"
 #include "input/load.hpp"
 #include "tally/corrections.hpp"
@@ -34,14 +35,14 @@ struct Run {
     /// Throws InputError if the plan does not suit the scene.
     Run(Scene of, Plan planned);
     /// With what the input asked for and was warned of. Its own warnings follow those.
-    Run(const LoadedScene& loaded, Plan planned);
+    Run(const LoadedScene& loaded, const Plan& planned);
 
     /// An input's count was chosen for a plain run, so it does not stop a guided one short of its error.
     void lift_ceiling();
 
-    /// The photons of the scene's seed that this run is to do at each wavelength.
+    /// The photons of the scene's seed that this run is to do at each stage.
     RangeSet wanted() const;
-    /// Its own photons at all wavelengths.
+    /// Its own photons at all stages.
     std::uint64_t photons_done() const;
     bool is_unfinished() const { return ending >= Ending::time; }
     /// Such a file holds its state and is marked.
@@ -50,7 +51,7 @@ struct Run {
     Scene scene;
     Plan plan;
     TallyStore tallies;
-    std::vector<std::uint64_t> looks;  ///< for each wavelength, the count at which it may next end early
+    std::vector<std::uint64_t> looks;  ///< for each stage, the count at which it may next end early
     std::vector<TrajectoryPoint> trajectories;
     Ending ending = Ending::checkpoint;
     /// Each kind of arithmetic that went into the tallies. With more than one, no plain run gives these bits.
@@ -74,7 +75,10 @@ struct Control {
     std::function<void(const Run&)> checkpoint;
 };
 
-/// Throws InputError unless the arrays of all wavelengths fit in memory at once.
+/// For a stage that is not reversed; none without --until-error. Throws InputError.
+std::optional<ErrorGoal> goal_of(const Run& run, std::size_t stage);
+
+/// Throws InputError unless the arrays of all stages fit in memory at once.
 void require_room_for_arrays(const Scene& scene);
 
 /// The most that the tallies take on the host: they hold only what light reaches.

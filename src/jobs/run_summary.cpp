@@ -36,9 +36,12 @@ void add_device_warnings(const Run& run, std::vector<std::string>& warnings) {
 
 /// Photons of other seeds were pooled with the run's own.
 std::uint64_t requested_photons(const Run& run) {
-    std::uint64_t photons = run.scene.photons * run.tallies.size() - run.photons_done();
-    for (const TallyStore::Ledger& ledger : run.tallies.ledgers()) {
-        photons += ledger.photons;
+    std::uint64_t photons = 0;
+    for (std::size_t stage = 0; stage < run.tallies.size(); ++stage) {
+        const TallyStore::Ledger& ledger = run.tallies.ledgers()[stage];
+        photons += run.scene.stage(stage).is_reversed
+                       ? 0
+                       : run.scene.photons + ledger.photons - ledger.done_with(run.scene.seed).size();
     }
     return photons;
 }
@@ -94,13 +97,19 @@ Json plan_json(const Run& run) {
 }  // namespace
 
 std::optional<GoalOutcome> goal_outcome(const Run& run) {
-    if (run.plan.until_error.empty()) {
+    std::optional goal = goal_of(run, 0);
+    if (!goal) {
         return std::nullopt;
     }
-    const ErrorGoal goal(run.scene, run.plan.until_error, run.plan.error_of);
-    GoalOutcome outcome{goal.target(), goal.subject(), 0};
+    GoalOutcome outcome{goal->target(), goal->subject(), 0};
     for (std::size_t i = 0; i < run.tallies.size() && outcome.error; ++i) {
-        const std::optional<double> error = goal.measure(run.scene.at_wavelength(i), *run.tallies.read(i));
+        if (run.scene.stage(i).is_reversed) {
+            continue;
+        }
+        goal = run.scene.channels ? goal_of(run, i) : goal;
+        const std::optional error =
+            goal->measure(run.scene.at_stage(i),
+                          *(goal->needs_volume() ? run.tallies.read(i) : run.tallies.read_counters(i)));
         outcome.error = error ? std::max(outcome.error, error) : std::nullopt;
     }
     return outcome;
@@ -145,6 +154,7 @@ Json summary_json(const Run& run, const RunSummary& summary) {
                  {"math", run.plan.portable ? "portable" : "fast"},
                  {"arithmetic", run.arithmetic},
                  {"tally_revision", run.revision},
+                 {"tally_layout", tally_layout},
                  {"same_bits", run.arithmetic.size() <= 1},
                  {"devices", devices_json(record, run.started)},
                  {"visibility", visibility},
@@ -163,6 +173,22 @@ Json summary_json(const Run& run, const RunSummary& summary) {
         json["guide"] = {{"goal", run.scene.guide},
                          {"seconds", record.guide_seconds},
                          {"note", "errors are honest at the goal; far from it they may be understated"}};
+    }
+    if (const auto& channels = run.scene.channels) {
+        json["channels"] = {{"count", channels->pairs.size()},
+                            {"sources", channels->sources.size()},
+                            {"detectors", channels->detectors.size()}};
+    }
+    if (run.scene.has_matrix()) {
+        std::uint64_t photons = 0;
+        for (std::size_t stage = 0; stage < run.tallies.size(); ++stage) {
+            photons += run.scene.stage(stage).is_reversed ? run.tallies.ledgers()[stage].photons : 0;
+        }
+        json["sensitivity"] = {
+            {"method", map_method_names.at(static_cast<std::size_t>(run.scene.channels->matrix.method))},
+            {"detector_photons", photons},
+            {"values", summary.physics.matrix_values},
+            {"largest_cut", summary.physics.largest_cut}};
     }
     if (summary.normalizer) {
         json["normalizer"] = *summary.normalizer;
@@ -192,6 +218,7 @@ StoredSummary::StoredSummary(const Json& summary) try {
     summary.at("partial").get_to(partial);
     summary.at("arithmetic").get_to(arithmetic);
     revision = summary.value("tally_revision", 0);
+    layout = summary.value("tally_layout", 0);
 } catch (const Json::exception& error) {
     throw InputError(concat("/summary is damaged: ", error.what()));
 }

@@ -12,7 +12,7 @@ namespace mcsim {
 struct GoalOutcome {
     double target = 0;
     std::string subject;
-    std::optional<double> error;  ///< the worst of all wavelengths, if each has enough light to tell
+    std::optional<double> error;  ///< the worst of all stages, if each has enough light to tell
 
     bool reached() const { return error && *error <= target; }
 };
@@ -47,6 +47,7 @@ struct StoredSummary {
     bool partial = true;
     std::set<std::string> arithmetic;
     int revision = 0;
+    int layout = 0;
 };
 
 }  // namespace mcsim

@@ -27,8 +27,8 @@ Trial run_trial(const Scene& scene, const Devices& devices, const EngineOptions&
     advance(run, engine, control);
     const double seconds = clock_seconds() - run.started;
     Digest digest;
-    for (std::size_t wavelength = 0; wavelength < run.tallies.size(); ++wavelength) {
-        digest.add_word(state_digest(*run.tallies.read(wavelength)));
+    for (std::size_t stage = 0; stage < run.tallies.size(); ++stage) {
+        digest.add_word(state_digest(*run.tallies.read(stage)));
     }
     return {run.record, seconds, summarise(run).physics.tally_hash(), digest.value(), run.is_unfinished()};
 }
@@ -109,7 +109,7 @@ Scaling measure_scaling(const Scene& scene, const Devices& devices, const Engine
         summed_rates += 1 / single.record.transport_seconds;
     }
     const double efficiency = 1 / all.record.transport_seconds / summed_rates;
-    const auto photons = static_cast<double>(scene.photons * scene.wavelengths());
+    const auto photons = static_cast<double>(scene.photons * scene.stages());
     Json rows = Json::array();
     for (const Trial& trial : trials) {
         rows.push_back(row_of(trial, photons, best.record.transport_seconds));

@@ -14,8 +14,8 @@ namespace {
 /// A finished file keeps its state by default up to this size, before compression.
 constexpr std::size_t cheap_state_bytes = 80'000'000;
 
-std::string state_prefix(std::size_t wavelength) {
-    return concat("state/", wavelength, "/");
+std::string state_prefix(std::size_t stage) {
+    return concat("state/", stage, "/");
 }
 
 /// Does `work`, and puts the file's name before its errors.
@@ -30,18 +30,17 @@ auto naming(const std::filesystem::path& file, const Work& work) {
     }
 }
 
-/// Fills the store from the file, one wavelength at a time.
+/// Fills the store from the file, one stage at a time.
 void restore_state(const std::filesystem::path& file, Run& run) {
     std::map<std::string, std::size_t> missing;
-    for (std::size_t wavelength = 0; wavelength < run.tallies.size(); ++wavelength) {
-        missing[state_prefix(wavelength)] = wavelength;
+    for (std::size_t stage = 0; stage < run.tallies.size(); ++stage) {
+        missing[state_prefix(stage)] = stage;
     }
     const auto restore = [&](const std::string& prefix, const Arrays& arrays) {
         if (const auto found = missing.extract(prefix)) {
             run.tallies.turn_to(found.mapped());
             run.tallies.add(found.mapped(), naming(file, [&] {
-                                return restore_tallies(run.scene.at_wavelength(found.mapped()), prefix,
-                                                       arrays);
+                                return restore_tallies(run.scene.at_stage(found.mapped()), prefix, arrays);
                             }));
         }
     };
@@ -69,9 +68,9 @@ bool keeps_state(const Run& run, bool missed_goal) {
     return run.is_partial() || run.plan.keep_state.value_or(bytes <= cheap_state_bytes || missed_goal);
 }
 
-Arrays state_arrays(const Tallies& tallies, std::size_t wavelength) {
+Arrays state_arrays(const Tallies& tallies, std::size_t stage) {
     Arrays arrays;
-    store_tallies(tallies, state_prefix(wavelength), arrays);
+    store_tallies(tallies, state_prefix(stage), arrays);
     return arrays;
 }
 
@@ -97,9 +96,9 @@ Run open_run(const std::filesystem::path& file) {
                                 ": this finished run did not keep its integer tallies, so it cannot be ",
                                 "extended or merged; run it with --keep-state"));
     }
-    const Scene scene = stored_scene(file, stored);
     const StoredSummary summary = stored_summary(file, stored.summary);
-    if (summary.revision > tally_revision) {
+    const Scene scene = in_layout(summary.layout, stored_scene(file, stored));
+    if (summary.revision > tally_revision || summary.layout > tally_layout) {
         throw InputError(file.string() +
                          ": a later release made its sums, and may have corrected them; use that release");
     }

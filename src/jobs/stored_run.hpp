@@ -15,8 +15,8 @@ void start_again(Run& run);
 /// Whether the run's file gets a /state.
 bool keeps_state(const Run& run, bool missed_goal);
 
-/// One wavelength's part of it.
-Arrays state_arrays(const Tallies& tallies, std::size_t wavelength);
+/// One stage's part of it.
+Arrays state_arrays(const Tallies& tallies, std::size_t stage);
 
 /// Throws InputError, with the name of the file, if its summary is damaged.
 StoredSummary stored_summary(const std::filesystem::path& file, const Json& summary);

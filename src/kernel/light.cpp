@@ -52,12 +52,13 @@ std::pair<Vec3, Vec3> source_frame(SourceType type, const Source& source) {
     return beam_frame(source.direction);
 }
 
-kernel::uint aim_of(const Light& light, double focal_length) {
-    const SourceType type = light.type;
+kernel::uint aim_of(const Light& light, const Source& source) {
+    const SourceType type = light.type_of(source);
+    const double focal_length = source.focal_length;
     const bool focusable =
         type == SourceType::pencil ||
         (type >= SourceType::gaussian && type != SourceType::hyperboloid && type != SourceType::line);
-    if (!light.angle_table.empty()) {
+    if (!light.angle_table.empty() && !source.is_detector) {
         return kernel::AIM_TABLE;
     }
     if (!focusable || focal_length == 0 || focal_length == INFINITY) {
@@ -157,7 +158,7 @@ void set_shape(SourceType type, const Source& source, kernel::SourceParams& para
 }
 
 kernel::SourceParams source_params(const Scene& scene, const Source& source, double heaviest) {
-    const SourceType type = scene.light.type;
+    const SourceType type = scene.light.type_of(source);
     const auto [across, up] = source_frame(type, source);
     const double focal_length = std::isfinite(source.focal_length) ? source.focal_length : 0;
     kernel::SourceParams params{.position = to_kernel(source.position),
@@ -167,10 +168,11 @@ kernel::SourceParams source_params(const Scene& scene, const Source& source, dou
                                 .edge_u = to_kernel(xyz(source.param1)),
                                 .edge_v = to_kernel(second_edge(type, source)),
                                 .weight = static_cast<float>(source.weight / heaviest),
-                                .aim = aim_of(scene.light, source.focal_length),
+                                .aim = aim_of(scene.light, source),
                                 .focus = to_kernel(centre_of(type, source) + source.direction * focal_length),
                                 .focal_length = static_cast<float>(focal_length),
-                                .aperture_sine = static_cast<float>(aperture_sine(scene, source))};
+                                .aperture_sine = static_cast<float>(aperture_sine(scene, source)),
+                                .type = static_cast<kernel::uint>(type)};
     set_shape(type, source, params);
     return params;
 }
@@ -244,11 +246,13 @@ KernelLight kernel_light(const Scene& scene) {
     for (const Source& source : sources) {
         packed.sources.push_back(source_params(scene, source, packed.weight_scale));
     }
-    packed.params.seed = kernel::mix_bits(scene.seed);
-    packed.params.source_type = static_cast<kernel::uint>(light.type);
+    packed.params.seed = kernel::mix_bits(scene.seed | std::uint64_t{scene.stream} << 32);
+    packed.params.source_type = light.type_of(sources.back()) == light.type
+                                    ? static_cast<kernel::uint>(light.type)
+                                    : kernel::uint{kernel::SOURCE_MIXED};
     packed.params.sources = sources.size();
     packed.params.patterns = light.pattern_count;
-    packed.params.channels = scene.channels();
+    packed.params.emitters = scene.emitters();
     packed.params.angles = light.angle_table.size();
     packed.tables.assign(light.angle_table.begin(), light.angle_table.end());
     if (light.type == SourceType::pattern || light.type == SourceType::pattern3d) {
@@ -261,7 +265,7 @@ BeamAxis beam_axis(const Scene& scene, const Source& source) {
     const KernelLight unlit{.params = grid_params(scene)};
     const kernel::World world = kernel::world_of(scene, unlit);
     const Vec3& direction = source.direction;
-    BeamAxis beam{.entry = centre_of(scene.light.type, source)};
+    BeamAxis beam{.entry = centre_of(scene.light.type_of(source), source)};
     if (world.scene.flat_axis >= 0) {
         beam.entry[world.scene.flat_axis] = scene.grid.position(world.scene.flat_axis, 0.5);
     }

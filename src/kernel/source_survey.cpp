@@ -66,7 +66,7 @@ std::vector<SourceSurvey> survey_sources(const Scene& scene) {
 
 std::vector<double> drawn_shares(const Scene& scene, const KernelLight& light) {
     const kernel::SceneParams& params = light.params;
-    std::vector<double> shares(params.channels);
+    std::vector<double> shares(params.emitters);
     if (params.patterns > 1) {
         for (std::size_t i = 0; i < scene.light.pattern.size(); ++i) {
             shares[i % params.patterns] +=
@@ -81,7 +81,7 @@ std::vector<double> drawn_shares(const Scene& scene, const KernelLight& light) {
         kernel::Random random = kernel::random_stream(kernel::mix_bits(1), 0);
         for (kernel::uint draw = 0; draw < (1U << 20) / params.sources; ++draw) {
             const float weight = kernel::draw_ray(&world, params.source_type, source, &random).weight;
-            shares[source % params.channels] += weight;
+            shares[source % params.emitters] += weight;
             total += weight;
         }
     }

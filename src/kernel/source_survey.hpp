@@ -21,7 +21,7 @@ struct SourceSurvey {
 /// One survey for each of the scene's active sources. The rest of the scene must be valid.
 std::vector<SourceSurvey> survey_sources(const Scene& scene);
 
-/// For each of the scene's channels, the weight that it is expected to draw over the weight that all packets
+/// For each of the scene's emitters, the weight that it is expected to draw over the weight that all packets
 /// do.
 std::vector<double> drawn_shares(const Scene& scene, const KernelLight& light);
 

@@ -9,6 +9,7 @@ std::string place_name(const Scene& scene, const std::string& axis, std::size_t 
     if (axis == "wavelength" && place < scene.spectrum.size()) {
         return concat(scene.spectrum[place].nm, " nm");
     }
+    place = axis == "source" && scene.channels ? scene.channels->sources.at(place).place : place;
     const std::string given =
         axis == "source" && place < scene.light.sources.size() ? scene.light.sources[place].name
         : axis == "detector" && place < scene.detectors.size() ? scene.detectors[place].name

@@ -126,8 +126,8 @@ SceneView view_of(const Scene& scene) {
         view.markers.push_back(detector_marker(scene.detectors[i], i + 1));
     }
     for (std::size_t i = 0; i < sources.size(); ++i) {
-        view.markers.push_back(
-            source_marker(scene.light.type, sources[i], i + std::max(scene.light.selection, 1)));
+        view.markers.push_back(source_marker(scene.light.type_of(sources[i]), sources[i],
+                                             i + std::max(scene.light.selection, 1)));
     }
     return view;
 }

@@ -135,6 +135,7 @@ McxOutput Job::mcx_output() const {
     McxResult view = mcx_view(scene, *run_.tallies.read(0), {});
     McxOutput output{.normalizer = view.normalizer,
                      .voxel_mm = scene.grid.spacing_mm,
+                     .is_complex = scene.has_complex_volume(),
                      .columns = scene.output.columns,
                      .media = scene.volume->labelled ? scene.media.size() - 1 : 0};
     if (!view.volume.empty()) {
@@ -145,6 +146,11 @@ McxOutput Job::mcx_output() const {
             output.arrays["dref"] = {take_reflectance(*scene.volume, view), shape};
         }
         output.arrays["flux"] = {std::move(view.volume), shape};
+        for (std::size_t i = 0; const std::string& name : adjoint_properties(scene.recording.adjoint)) {
+            output.arrays[name == "dcoeff" ? "jd" : "j" + name] = {
+                std::move(view.adjoint[i++]),
+                {view.parts, scene.light.sources.size() * scene.detectors.size(), nz, ny, nx}};
+        }
     }
     if (!view.records.photons.empty()) {
         output.arrays["detp"] = detected_table(scene, view.records);

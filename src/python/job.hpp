@@ -24,10 +24,12 @@ struct HeldResult {
 /// A run in MCX's quantities and order.
 struct McxOutput {
     /// Those that the scene asks for of "flux" and "dref" [part, source, detector, gate, z, y, x, pattern],
-    /// "detp" [record, column], "seeds" [record, 16] and "traj" [point, 6].
+    /// "detp" [record, column], "seeds" [record, 16] and "traj" [point, 6], and "jmua" and its kin [part,
+    /// pair, z, y, x].
     Arrays arrays;
     double normalizer = 1;
     double voxel_mm = 1;
+    bool is_complex = false;    ///< the two parts are a real and an imaginary one
     std::uint32_t columns = 0;  ///< bits of Column
     std::size_t media = 0;      ///< the width of each field that has a column for each medium
 };

@@ -142,6 +142,7 @@ void bind_results(py::module_& module) {
         .def("arrays", [](const py::object& self) { return lend(self.cast<McxOutput&>().arrays, self); })
         .def_readonly("normalizer", &McxOutput::normalizer)
         .def_readonly("voxel_mm", &McxOutput::voxel_mm)
+        .def_readonly("is_complex", &McxOutput::is_complex)
         .def_readonly("columns", &McxOutput::columns)
         .def_readonly("media", &McxOutput::media);
 }

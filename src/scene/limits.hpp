@@ -25,7 +25,13 @@ inline constexpr std::uint32_t wavelengths = 4096;
 inline constexpr std::uint32_t frequencies = 256;
 inline constexpr std::uint32_t rings = 65'536;
 inline constexpr std::uint32_t curve_bins = 65'536;
-/// Volumes of more values (voxels x gates x sources or patterns x wavelengths) get no standard errors.
+inline constexpr std::uint32_t channels = 1 << 20;
+inline constexpr std::uint32_t stages = 1 << 20;
+inline constexpr std::uint32_t vertices = 1 << 24;
+inline constexpr std::uint32_t delays = 4096;
+inline constexpr std::uint32_t response_points = 1 << 20;
+/// Volumes of more values (voxels x gates x sources or patterns x wavelengths) get standard errors only if
+/// memory holds them, and got none in the first release.
 inline constexpr std::uint64_t values_with_errors = 1 << 24;
 /// Past so many media times sources or patterns, absorption by medium needs the whole volume.
 inline constexpr std::uint64_t medium_sums = 1 << 18;

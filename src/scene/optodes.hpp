@@ -26,6 +26,7 @@ struct Source {
     Vec4 param2{};
     double numerical_aperture = 0;  ///< above 0: rays fill this aperture about their direction
     std::string name;
+    bool is_detector = false;  ///< it stands for one, and is a disk whatever the light's type
 };
 
 /// All the light of a scene.
@@ -34,6 +35,8 @@ struct Light {
     std::vector<Source> sources;
     /// MCX's Source.ID: 0 sums the sources, -1 keeps them apart, k > 0 runs only source k.
     int selection = 0;
+    /// The selection that keeps them apart, and has each detector shine as one more source.
+    static constexpr int with_detectors = -2;
     /// Patterns that share each photon's path. The pattern index varies fastest in `pattern`, then x.
     std::uint32_t pattern_count = 1;
     std::vector<float> pattern;
@@ -44,6 +47,9 @@ struct Light {
     /// What the light carries before any loss at entry; 0 if not given. At most one is set.
     double power_mw = 0;
     double pulse_energy_mj = 0;
+    double wavelength_nm = 0;  ///< in vacuum; 0 if it is not known
+
+    SourceType type_of(const Source& source) const { return source.is_detector ? SourceType::disk : type; }
 };
 
 /// Takes photons as they leave the tissue. The first detector that matches gets the photon.
@@ -60,7 +66,27 @@ struct Detector {
     /// Above 0 (a fibre): only light with n_outside sin(angle to its axis) up to this counts.
     double numerical_aperture = 0;
     std::string name;
+    double inner_radius =
+        0;  ///< above 0 (an annulus): exit points nearer than this to the centre do not count
+    double focal_length = 0;  ///< as a source's, for when it shines
+    int number = 0;           ///< by which users know it, if its scene has only some of the input's detectors
+
+    /// To its centre, or from within an annulus's hole to the middle of its band.
+    double distance_from(const Vec3& point) const {
+        const double distance = norm(position - point);
+        return distance < inner_radius ? (inner_radius + radius) / 2 : distance;
+    }
 };
+
+/// MCX's adjoint source.
+inline Source shining(const Detector& detector) {
+    return {.position = detector.position,
+            .direction = detector.direction,
+            .focal_length = detector.focal_length,
+            .param1 = {detector.radius, detector.inner_radius},
+            .name = detector.name,
+            .is_detector = true};
+}
 
 /// Rings about the first source's axis, which collect the light that leaves back towards the source.
 struct ReflectanceRings {

@@ -42,7 +42,7 @@ Scene Scene::at_wavelength(std::size_t index) const {
     Scene scene = *this;
     if (!spectrum.empty()) {
         scene.media = spectrum[index].media;
-        scene.recording.errors = has_volume_errors();
+        scene.light.wavelength_nm = spectrum[index].nm;
         scene.spectrum = {};
     }
     return scene;
@@ -52,15 +52,22 @@ std::vector<Source> Scene::active_sources() const {
     if (light.selection > 0) {
         return {light.sources.at(light.selection - 1)};
     }
-    return light.sources;
+    std::vector<Source> sources = light.sources;
+    for (std::size_t i = 0; light.selection == Light::with_detectors && i < detectors.size(); ++i) {
+        sources.push_back(shining(detectors[i]));
+    }
+    return sources;
 }
 
-std::uint32_t Scene::channels() const {
-    return light.selection < 0 && light.sources.size() > 1 ? light.sources.size() : light.pattern_count;
+std::uint32_t Scene::emitters() const {
+    return light.selection < 0 && source_count() > 1 ? source_count() : light.pattern_count;
 }
 
-bool Scene::has_volume_errors() const {
-    return recording.volume && recording.errors && volume_values() <= limits::values_with_errors;
+bool Scene::has_complex_volume() const {
+    const bool of_fluence =
+        recording.quantity == Quantity::fluence || recording.quantity == Quantity::fluence_rate;
+    return saves_volumes() && recording.complex && of_fluence && !replay && light.frequencies.size() == 1 &&
+           light.frequencies[0] > 0;
 }
 
 std::uint32_t Scene::curve_bins() const {
@@ -76,7 +83,10 @@ std::uint32_t Scene::source_number(std::uint32_t active_source) const {
 }
 
 int Scene::receiver_number(std::size_t receiver) const {
-    return receiver < detectors.size() ? static_cast<int>(receiver) + 1 : -1;
+    if (receiver >= detectors.size()) {
+        return -1;
+    }
+    return detectors[receiver].number > 0 ? detectors[receiver].number : static_cast<int>(receiver) + 1;
 }
 
 double Scene::longest_flight() const {
@@ -139,6 +149,9 @@ std::uint64_t physics_fingerprint(const Scene& scene) {
             add_list(digest, vector);
         }
         add_numbers(digest, {detector.radius, detector.numerical_aperture});
+        if (detector.inner_radius > 0) {
+            add_numbers(digest, {detector.inner_radius});
+        }
     }
     if (scene.is_guided()) {
         digest.add_bytes(scene.guide);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "scene/bins.hpp"
+#include "scene/channels.hpp"
 #include "scene/grid.hpp"
 #include "scene/optodes.hpp"
 #include "scene/settings.hpp"
@@ -19,6 +20,7 @@ namespace mcsim {
 struct Medium {
     double mua = 0, mus = 0, g = 1, n = 1;
     std::string name;
+    double flow = 0;  ///< Db: the diffusion coefficient of its scatterers, in mm^2/s
 };
 
 /// The media at one wavelength of a sweep.
@@ -69,6 +71,14 @@ struct TimeWindow {
     double end() const { return start + step * gates; }
 };
 
+/// What an instrument makes of an instant of light: a Gaussian about 0, or straight lines through a table.
+struct Response {
+    double width = 0;  ///< at half of the maximum, in s
+    std::vector<double> times, values;
+
+    explicit operator bool() const { return width > 0 || !times.empty(); }
+};
+
 /// Detected photons of an earlier run, to be run again. The scene's seed is that run's.
 struct Replay {
     std::vector<std::uint64_t> numbers;  ///< rising
@@ -109,22 +119,47 @@ struct Scene {
     Surfaces surfaces = Surfaces::voxels;
     std::shared_ptr<const Bins> bins;  ///< null if the volume tally has every voxel
 
+    std::shared_ptr<const Channels> channels;  ///< null if every source pairs with every detector
+    std::uint32_t stream = 0;                  ///< of one seed: each optode of the channels has its own
+    std::vector<double> delays;                ///< of the detectors' field correlation, in s
+    Response response;
+
     std::size_t wavelengths() const { return spectrum.empty() ? 1 : spectrum.size(); }
     /// This scene with the media of wavelength `index`, and no spectrum.
     Scene at_wavelength(std::size_t index) const;
 
+    std::size_t stages() const;
+    Stage stage(std::size_t index) const;
+    std::size_t index_of(const Stage& stage) const;
+    /// What that stage runs: a scene without a spectrum or channels.
+    Scene at_stage(std::size_t index) const;
+    /// One of those that need most memory.
+    Scene largest_stage() const;
+
     /// The sources that run, after Light::selection.
     std::vector<Source> active_sources() const;
+    /// With the detectors that shine.
+    std::size_t source_count() const {
+        return light.sources.size() + (light.selection == Light::with_detectors ? detectors.size() : 0);
+    }
     /// Results kept apart: one for each source or shared pattern, or else 1.
-    std::uint32_t channels() const;
+    std::uint32_t emitters() const;
     /// Of one gate of /fluence along its three axes: the voxels, or else the bins.
     std::array<std::uint32_t, 3> tally_size() const { return bins ? bins->size : volume->size; }
     std::size_t tally_bins() const { return bins ? bins->volumes.size() : volume->voxels(); }
     /// The volume's far corner, in grid units.
     Vec3 extent() const { return grid.position(to_vec3(volume->size)); }
     /// The size of /fluence.
-    std::size_t volume_values() const { return tally_bins() * time.gates * channels() * wavelengths(); }
-    bool has_volume_errors() const;
+    std::size_t volume_values() const { return tally_bins() * time.gates * emitters() * wavelengths(); }
+    /// Whether the result has /fluence.
+    bool saves_volumes() const { return recording.volume && (!channels || recording.source_volumes); }
+    bool has_volume_errors() const { return saves_volumes() && recording.errors; }
+    /// Whether the volume tally also sums the light with the phase of its modulation.
+    bool has_complex_volume() const;
+    /// Whether the result has /sensitivity.
+    bool has_matrix() const {
+        return channels && recording.volume && recording.quantity == Quantity::jacobian;
+    }
     /// Of the detectors' time curves.
     std::uint32_t curve_bins() const;
     bool is_guided() const { return !guide.empty(); }

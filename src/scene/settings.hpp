@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "base/codec.hpp"
 
@@ -28,6 +29,18 @@ inline bool is_sensitivity(Quantity quantity) {
            quantity != Quantity::energy && quantity != Quantity::length;
 }
 
+/// What one of MCX's adjoint outputs has the derivatives by; nothing for any other letter.
+inline std::vector<std::string> adjoint_properties(char letter) {
+    std::vector<std::string> names;
+    for (const auto& [name, letters] :
+         {std::pair("mua", "awq"), {"dcoeff", "dw"}, {"mus", "u"}, {"musp", "vq"}}) {
+        if (std::string_view(letters).find(letter) != std::string_view::npos) {
+            names.emplace_back(name);
+        }
+    }
+    return names;
+}
+
 /// The bits of MCX's SaveDataMask.
 enum Column : std::uint32_t {
     column_detector = 1,
@@ -41,7 +54,7 @@ enum Column : std::uint32_t {
 
 struct Recording {
     bool volume = true;  ///< -S
-    bool errors = true;  ///< standard errors of the volume, where its size allows
+    bool errors = true;  ///< standard errors of the volume
     Quantity quantity = Quantity::fluence_rate;
     bool detect = true;                     ///< -d; off, detectors and detecting faces are idle
     bool stop_when_full = false;            ///< -d 3
@@ -50,6 +63,11 @@ struct Recording {
     int sensitivity_detector = 0;           ///< -Y: k only detector k, 0 summed, -1 apart (MCX's formats)
     bool trajectories = false;              ///< -D M
     std::uint64_t max_trajectory_points = 10'000'000;  ///< --maxjumpdebug
+    bool source_volumes = false;                       ///< with channels, each source's volume is written
+    bool complex = true;                               ///< modulated light gives a complex fluence too
+    bool moments = false;                              ///< detectors sum the square of the time of flight
+    bool mus_map = true;                               ///< -O J gives the map of mus beside that of mua
+    char adjoint = 0;  ///< the letter of one of MCX's adjoint outputs, for which `quantity` is the fluence
 };
 
 enum class Format { h5, mc2, nii, hdr, tx3, ubj, jnii, bnii };

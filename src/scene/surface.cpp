@@ -162,7 +162,9 @@ Vec3 SurfaceFace::nearest_to(const Vec3& point) const {
 
 bool touches(const Detector& detector, const SurfaceFace& face) {
     if (detector.shape == Detector::Shape::disk) {
-        return norm(face.nearest_to(detector.position) - detector.position) < detector.radius;
+        const double furthest = norm(magnitudes(face.centre - detector.position) + face.half_size());
+        return furthest > detector.inner_radius &&
+               norm(face.nearest_to(detector.position) - detector.position) < detector.radius;
     }
     // The face must overlap the rectangle's slab when seen along each of the slab's own axes.
     return std::ranges::all_of(half_extents(detector), [&](const Vec3& half) {

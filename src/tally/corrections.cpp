@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernel/source_survey.hpp"
+#include "scene/limits.hpp"
 
 namespace mcsim {
 
@@ -10,6 +11,16 @@ bool flies_through_medium(const Scene& scene) {
     const auto is_slower = [](const Wavelength& wavelength) { return wavelength.media[0].n != 1; };
     return scene.timed_void && (scene.media[0].n != 1 || std::ranges::any_of(scene.spectrum, is_slower)) &&
            std::ranges::any_of(survey_sources(scene), &SourceSurvey::flies);
+}
+
+Scene in_layout(int layout, Scene scene) {
+    if (layout < 1 && scene.has_complex_volume()) {
+        scene.recording.complex = false;
+    }
+    if (layout < 1 && scene.has_volume_errors() && scene.volume_values() > limits::values_with_errors) {
+        scene.recording.errors = false;
+    }
+    return scene;
 }
 
 std::string corrected_since(int revision, const Scene& scene) {

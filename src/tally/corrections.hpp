@@ -11,6 +11,12 @@ namespace mcsim {
 /// Rises with each release that corrects some scene's sums. A file that names none has 0.
 inline constexpr int tally_revision = 1;
 
+/// Rises with each release that sums more for some scene. A file that names none has 0.
+inline constexpr int tally_layout = 1;
+
+/// The scene that asks for just the sums which `layout` had, so that what a file never summed stays absent.
+Scene in_layout(int layout, Scene scene);
+
 /// What `revision` got wrong in this scene, in words for the user; empty if nothing.
 std::string corrected_since(int revision, const Scene& scene);
 

@@ -35,7 +35,7 @@ TallyLayout::TallyLayout(const Scene& scene)
     : grid(*scene.volume),
       sheet_cells(cells_per_sheet(scene)),
       gates(scene.time.gates),
-      channels(scene.channels()),
+      emitters(scene.emitters()),
       path_columns(scene.media.size() - 1),
       curve_bins(scene.curve_bins()),
       frequencies(scene.light.frequencies.size()),
@@ -48,17 +48,22 @@ TallyLayout::TallyLayout(const Scene& scene)
         const bool wants_absorbed =
             recording.quantity == Quantity::energy || scene.light.power_mw + scene.light.pulse_energy_mj > 0;
         has_absorbed = mixed || (scene.bins && !scene.volume->optics.empty() && wants_absorbed);
-        quantities = 1 + (has_length ? 1 : 0) + (has_absorbed ? 1 : 0) + (mixed ? 1 : 0);
+        has_complex = scene.has_complex_volume();
+        quantities =
+            1 + (has_length ? 1 : 0) + (has_absorbed ? 1 : 0) + (mixed ? 1 : 0) + (has_complex ? 2 : 0);
         if (scene.has_volume_errors()) {
-            batches = scene.tally_bins() * gates * channels <= std::size_t{1} << 19 ? 16 : 8;
+            batches = scene.tally_bins() * gates * emitters <= std::size_t{1} << 19 ? 16 : 8;
         }
     }
     has_medium_sums =
-        (!recording.volume || scene.bins) && std::uint64_t{channels} * path_columns <= limits::medium_sums;
+        (!recording.volume || scene.bins) && std::uint64_t{emitters} * path_columns <= limits::medium_sums;
     if (scene.detects()) {
         receivers =
             scene.detectors.size() + (std::ranges::count(scene.boundaries.detecting, true) > 0 ? 1 : 0);
         moments = recording.volume ? moments_of(recording.quantity) : moments;
+        moments[1] = recording.mus_map ? moments[1] : kernel::Moment{};
+        time_squares = recording.moments ? 1 : 0;
+        delays = scene.delays.size();
         moment_count = std::ranges::count_if(
             moments, [](kernel::Moment m) { return m.measure != kernel::MEASURE_NONE; });
     }

@@ -26,20 +26,20 @@ Need product(const char* what, std::size_t item_bytes, std::initializer_list<Fac
     return need;
 }
 
-Factor channels_of(const Scene& scene) {
-    return {scene.channels(), scene.light.pattern_count > 1 ? "patterns" : "sources"};
+Factor emitters_of(const Scene& scene) {
+    return {scene.emitters(), scene.light.pattern_count > 1 ? "patterns" : "sources"};
 }
 
 Need detector_sums(const Scene& scene, const TallyLayout& layout) {
     return product("the detectors' sums", sizeof(Sum) * counter_batches,
-                   {channels_of(scene),
+                   {emitters_of(scene),
                     {layout.receivers, "detectors"},
                     {layout.receiver_stride(), "time bins and other sums"}});
 }
 
 Need ring_sums(const Scene& scene, const TallyLayout& layout) {
     return product("the rings' sums", sizeof(Sum) * counter_batches,
-                   {channels_of(scene), {layout.rings, "rings"}});
+                   {emitters_of(scene), {layout.rings, "rings"}});
 }
 
 struct Remedy {
@@ -52,14 +52,16 @@ constexpr Remedy remedies[]{
     {"leave out the volume's errors with --no-errors", [](Scene& s) { s.recording.errors = false; }},
     {"keep fewer records, as with -H 1000",
      [](Scene& s) { s.recording.max_records = std::min<std::uint64_t>(s.recording.max_records, 1000); }},
-    {"run one source at a time with Optode.Source.ID 1, 2 and so on",
+    {"run one source at a time, with Optode.Channels or with Optode.Source.ID 1, 2 and so on",
      [](Scene& s) { s.light.selection = s.light.selection < 0 ? 1 : s.light.selection; }},
     {"run one wavelength at a time", [](Scene& s) { s.spectrum = {}; }},
     {"run one pattern at a time", [](Scene& s) { s.light.pattern_count = 1; }},
+    {"leave out the complex fluence with Session.DoSaveComplex 0",
+     [](Scene& s) { s.recording.complex = false; }},
     {"set Session.CurveBins to 1", [](Scene& s) { s.recording.curve_bins = 1; }},
     {"use one time gate", [](Scene& s) { s.time.gates = 1; }},
     {"list one detector at a time",
-     [](Scene& s) { s.detectors.resize(std::min<std::size_t>(s.detectors.size(), 1)); }},
+     [](Scene& s) { s.detectors.resize(std::min(s.detectors.size(), s.channels ? SIZE_MAX : 1)); }},
     {"leave out the volume with -S 0",
      [](Scene& s) { s.recording.volume = s.recording.volume && is_sensitivity(s.recording.quantity); }},
 };
@@ -93,18 +95,20 @@ double total_bytes(const Needs& needs) {
     return bytes;
 }
 
-Needs tally_needs(const Scene& scene) {
-    const TallyLayout layout(scene.at_wavelength(0));
+Needs tally_needs(const Scene& whole) {
+    const Scene scene = whole.largest_stage();
+    const TallyLayout layout(scene);
     const Factor voxels{layout.sheet_cells, scene.bins ? "cells of bins" : "voxels with their border"};
     return {product("the volume's sums", sizeof(Sum) * layout.quantities,
-                    {channels_of(scene), {layout.gates, "gates"}, voxels, {layout.batches, "error batches"}}),
+                    {emitters_of(scene), {layout.gates, "gates"}, voxels, {layout.batches, "error batches"}}),
             product("the sums of the detectors' maps", sizeof(Sum) * layout.moment_count,
-                    {channels_of(scene), {layout.receivers, "detectors"}, {layout.gates, "gates"}, voxels}),
+                    {emitters_of(scene), {layout.receivers, "detectors"}, {layout.gates, "gates"}, voxels}),
             detector_sums(scene, layout), ring_sums(scene, layout)};
 }
 
-Needs least_device_needs(const Scene& scene) {
-    const TallyLayout layout(scene.at_wavelength(0));
+Needs least_device_needs(const Scene& whole) {
+    const Scene scene = whole.largest_stage();
+    const TallyLayout layout(scene);
     const Factor voxels{layout.sheet_cells, scene.bins ? "cells of bins" : "voxels with their border"};
     return {product("one gate of the volume", layout.quantities > 0 ? sizeof(Sum) : 0,
                     {voxels, {layout.batches, "error batches"}}),
@@ -117,17 +121,27 @@ Needs least_device_needs(const Scene& scene) {
 }
 
 Needs array_needs(const Scene& scene) {
-    const TallyLayout layout(scene.at_wavelength(0));
+    const TallyLayout layout(scene.largest_stage());
     const Factor wavelengths{scene.wavelengths(), "wavelengths"};
+    const Factor emitters =
+        scene.channels ? Factor{scene.channels->sources.size(), "sources"} : emitters_of(scene);
     const Factor detectors{layout.receivers, "detectors"};
     const Factor gates{layout.gates, "gates"};
     const Factor voxels{scene.tally_bins(), scene.bins ? "bins" : "voxels"};
-    const std::size_t volumes = layout.quantities == 0 ? 0 : layout.batches > 1 ? 2 : 1;
-    return {product("the fluence", sizeof(float) * volumes, {wavelengths, channels_of(scene), gates, voxels}),
-            product("the detectors' maps", sizeof(float) * layout.moment_count,
-                    {wavelengths, channels_of(scene), detectors, gates, voxels}),
+    const std::size_t volumes =
+        !scene.saves_volumes() ? 0 : (layout.batches > 1 ? 2 : 1) * (layout.has_complex ? 3 : 1);
+    const std::size_t adjoint =
+        adjoint_properties(scene.recording.adjoint).size() * (layout.has_complex ? 2 : 1);
+    return {product("the fluence", sizeof(float) * volumes, {wavelengths, emitters, gates, voxels}),
+            product("the detectors' maps", scene.channels ? 0 : sizeof(float) * layout.moment_count,
+                    {wavelengths, emitters, detectors, gates, voxels}),
+            product("the adjoint maps", 2 * sizeof(float) * adjoint,
+                    {wavelengths,
+                     {scene.light.sources.size(), "sources"},
+                     {scene.detectors.size(), "detectors"},
+                     voxels}),
             product("the detectors' curves", 2 * sizeof(double),
-                    {wavelengths, channels_of(scene), detectors, {layout.curve_bins, "time bins"}})};
+                    {wavelengths, emitters, detectors, {layout.curve_bins, "time bins"}})};
 }
 
 Need record_need(const Scene& scene) {
@@ -143,7 +157,7 @@ Need record_need(const Scene& scene) {
 Needs process_needs(const Scene& scene) {
     // Measured with PoCL: its compiler, then a stack and an arena of malloc for each thread.
     const double driver = 750e6 + 72e6 * static_cast<double>(std::min<std::size_t>(usable_cores(), 16));
-    const Scene one = scene.at_wavelength(0);
+    const Scene one = scene.largest_stage();
     Needs needs = tally_needs(one);
     needs.push_back(record_need(one));
     for (Need& need : needs) {

@@ -30,7 +30,7 @@ Need record_need(const Scene& scene);
 /// How many wavelengths' sums may be in memory at once: in a sweep, those being added to, and another's in
 /// two forms on their way from the disk (store.hpp).
 inline double tallies_in_memory(const Scene& scene) {
-    return scene.wavelengths() > 1 ? 3 : 1;
+    return scene.stages() > 1 ? 3 : 1;
 }
 
 /// All that the process may come to hold, but for a CPU device's buffers.

@@ -58,8 +58,7 @@ Arrays Shelf::get(const Stub& stub) const try {
     }
     return arrays;
 } catch (const std::system_error& error) {
-    throw RunError(
-        concat("cannot read back the sums of an earlier wavelength from the disk: ", error.what()));
+    throw RunError(concat("cannot read back the sums of an earlier stage from the disk: ", error.what()));
 }
 
 }  // namespace mcsim

@@ -11,7 +11,7 @@ namespace mcsim {
 /// Adds arrays of uint32 or uint64 whose paths start with `prefix`.
 void store_tallies(const Tallies& tallies, const std::string& prefix, Arrays& arrays);
 
-/// The reverse, for one wavelength's scene. Throws InputError if the arrays do not fit it.
+/// The reverse, for one stage's scene. Throws InputError if the arrays do not fit it.
 Tallies restore_tallies(const Scene& scene, const std::string& prefix, const Arrays& arrays);
 
 /// A fingerprint of every sum in every batch, and of every record.

@@ -10,12 +10,12 @@
 
 namespace mcsim {
 
-/// The tallies of all wavelengths of a run. Only the one that is being added to need be in memory. The others
+/// The tallies of all stages of a run. Only the one that is being added to need be in memory. The others
 /// must be kept, since a checkpoint has the sums of all, so beyond a small allowance they go to a scratch
 /// file.
 class TallyStore {
 public:
-    /// What is known of a wavelength without reading its sums.
+    /// What is known of a stage without reading its sums.
     struct Ledger {
         std::map<std::uint32_t, RangeSet> done;  ///< as in Tallies
         std::uint64_t photons = 0;
@@ -35,25 +35,27 @@ public:
 
     std::size_t size() const { return ledgers_.size(); }
     const std::vector<Ledger>& ledgers() const { return ledgers_; }
-    bool is_on_disk(std::size_t wavelength) const { return places_[wavelength].stub.has_value(); }
+    bool is_on_disk(std::size_t stage) const { return places_[stage].stub.has_value(); }
 
     /// Valid until the next `add`.
-    std::shared_ptr<const Tallies> read(std::size_t wavelength) const;
+    std::shared_ptr<const Tallies> read(std::size_t stage) const;
+    /// The same, but it may lack all else, and is then much faster.
+    std::shared_ptr<const Tallies> read_counters(std::size_t stage) const;
 
-    /// Says which wavelength is added to next, so that the last can leave the memory first.
-    void turn_to(std::size_t wavelength);
+    /// Says which stage is added to next, so that the last can leave the memory first.
+    void turn_to(std::size_t stage);
 
-    void add(std::size_t wavelength, Tallies more);
+    void add(std::size_t stage, Tallies more);
     void add(TallyStore other);
 
 private:
-    /// Neither is set while a wavelength has nothing.
+    /// Neither is set while a stage has nothing.
     struct Place {
         std::shared_ptr<Tallies> held;
         std::optional<Shelf::Stub> stub;
     };
 
-    std::shared_ptr<Tallies> fetch(std::size_t wavelength) const;
+    std::shared_ptr<Tallies> fetch(std::size_t stage) const;
     void put_away(Place& place);
 
     Scene scene_;

@@ -32,7 +32,7 @@ TEST_CASE("several sources each have a row") {
         scene_with(source(R"("Pos": [[2, 3, 0, 0], [4, 5, 0, 2.5]], "Name": ["a", "b"], "NA": 0.2,
         "Dir": [[0, 0, 2, "-_Inf_"], [0, 0, 1, "_Inf_"]], "ID": -1)"));
     const std::vector<Source>& sources = scene.light.sources;
-    CHECK(scene.channels() == 2);
+    CHECK(scene.emitters() == 2);
     CHECK(sources[0].weight == 1);
     CHECK(sources[0].direction == Vec3{0, 0, 1});
     CHECK(sources[0].focal_length == -INFINITY);

@@ -19,7 +19,7 @@ inline mcsim::Result result_of(const mcsim::Scene& scene, const mcsim::Tallies& 
     mcsim::Result result;
     mcsim::ArrayGatherer sink(result.arrays);
     mcsim::Analysis analysis(scene, tallies.records.photons.size(), mcsim::Detail::quantity, sink);
-    analysis.add_wavelength(tallies);
+    analysis.add_stage(tallies);
     const mcsim::Summary summary = analysis.finish({});
     result.summary = summary_json(scene, summary);
     result.attributes["fluence_floor"] = summary.fluence_floor;

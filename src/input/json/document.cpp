@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "input/json/placeholders.hpp"
+#include "input/json/probe.hpp"
 #include "input/json/text.hpp"
 #include "input/keys.hpp"
 #include "input/mcx/builtin.hpp"
@@ -202,6 +203,7 @@ Document gather_document(const InputRequest& request, Problems& problems, FoundF
     apply_flags(request, document.root, problems);
     drop_placeholders(document.root, problems);
     inline_shapes_file(document, problems);
+    inline_probe(document, problems);
     for (const std::string& text : request.shapes) {
         document.extra_shapes.push_back(std::move(read_flag_json(text, "-P", problems)["Shapes"]));
         if (!document.extra_shapes.back().is_array()) {

@@ -55,16 +55,17 @@ void warn_of_light(const Node& node, const Scene& scene) {
     const std::size_t warnings = node.problems().warnings().size();
     // Sources tend to be alike, so the first with something to say speaks for all.
     for (const Source& source : scene.active_sources()) {
-        if (node.problems().warnings().size() == warnings) {
+        if (node.problems().warnings().size() == warnings && !source.is_detector) {
             warn_of_source(node, scene.light, source);
         }
     }
     if (node["Weight"] && scene.light.sources.size() > 1 && scene.light.sources[0].weight != 1) {
         node["Weight"].warn("is for the first source only, as in MCX; give each row of Pos a 4th number");
     }
-    if (!scene.light.frequencies.empty() && !scene.detects()) {
+    if (!scene.light.frequencies.empty() && !scene.detects() && !scene.has_complex_volume()) {
         node["Frequency"].warn(
-            "is ignored: it gives detectors an amplitude and a phase, and none is at work");
+            "is ignored: no detector is at work, and a complex fluence needs one frequency and output type X "
+            "or F");
     }
 }
 

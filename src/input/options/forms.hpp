@@ -26,6 +26,7 @@ inline constexpr Form three_numbers = list_of(number, 3, 3);
 inline constexpr Form four_numbers = list_of(number, 4, 4);
 inline constexpr Form six_numbers = list_of(number, 6, 6);
 inline constexpr Form count = whole(1);
+inline constexpr Form counts = list_of(count);
 inline constexpr Form three_counts = list_of(count, 3, 3);
 inline constexpr Form three_or_four_numbers = list_of(number, 3, 4);
 inline constexpr Form number_or_numbers = either(number, numbers);
@@ -57,5 +58,10 @@ inline constexpr Form file_or_jdata = either(text, jdata);
 inline constexpr Form pattern_values = either(numbers, file_or_jdata);
 inline constexpr Form detector = either(object("Detector"), four_numbers);
 inline constexpr Form detectors = list_of(detector);
+inline constexpr Form probe = object("Probe");
+inline constexpr Form channel = list_of(count, 2, 2);
+inline constexpr Form channel_rows = list_of(channel);
+inline constexpr Form channel_lists = either(channel, channel_rows);
+inline constexpr Form vertex_rows = list_of(three_numbers, 1);
 
 }  // namespace mcsim::table

@@ -27,6 +27,8 @@ bool has_nifti_header(const std::filesystem::path& file);
 /// the other is noted in `surroundings`.
 StoredVolume read_nifti_volume(const std::filesystem::path& file, const Surroundings& surroundings);
 
+StoredArray read_npy_array(const std::filesystem::path& file);
+
 /// An array [x, y, z] in either order of memory, with any components last.
 StoredVolume read_npy_volume(const std::filesystem::path& file);
 

@@ -26,7 +26,7 @@ Element element_of(std::string_view type) {
                                                      "i4", "u8", "i8", "f4", "f8"};
     const auto* found = std::ranges::find(codes, type == "|b1" ? "u1" : type.substr(type.empty() ? 0 : 1));
     if (found == codes.end()) {
-        throw InputError("its voxels are of type " + in_quotes(type) +
+        throw InputError("its values are of type " + in_quotes(type) +
                          "; save them as integers, float32 or float64");
     }
     return static_cast<Element>(found - codes.begin());
@@ -43,7 +43,7 @@ std::vector<std::size_t> shape_of(std::string_view tuple) {
 
 }  // namespace
 
-StoredVolume read_npy_volume(const std::filesystem::path& file) {
+StoredArray read_npy_array(const std::filesystem::path& file) {
     constexpr std::size_t version_at = 6;
     constexpr std::size_t length_at = 8;
     std::string bytes = read_file(file);
@@ -55,18 +55,21 @@ StoredVolume read_npy_volume(const std::filesystem::path& file) {
     const std::string header = bytes.substr(start, short_length ? load<std::uint16_t>(&bytes[length_at], 0)
                                                                 : load<std::uint32_t>(&bytes[length_at], 0));
     const std::string_view type = value_of(header, "descr", '\'', '\'');
-    StoredVolume stored = arrange_axes({element_of(type), shape_of(value_of(header, "shape", '(', ')')),
-                                        value_of(header, "fortran_order", ':', ',').ends_with("True")});
-    StoredArray& array = stored.array;
+    StoredArray array{element_of(type), shape_of(value_of(header, "shape", '(', ')')),
+                      value_of(header, "fortran_order", ':', ',').ends_with("True")};
     array.owned = std::move(bytes.erase(0, start + header.size()));
     if (static_cast<double>(array.owned.size()) != array.declared_bytes()) {
-        throw InputError(concat("it has ", array.owned.size(), " bytes of voxels, but its header calls for ",
+        throw InputError(concat("it has ", array.owned.size(), " bytes of values, but its header calls for ",
                                 fixed(array.declared_bytes(), 0)));
     }
     if (type.starts_with('>')) {
         array.swap_bytes();
     }
-    return stored;
+    return array;
+}
+
+StoredVolume read_npy_volume(const std::filesystem::path& file) {
+    return arrange_axes(read_npy_array(file));
 }
 
 }  // namespace mcsim

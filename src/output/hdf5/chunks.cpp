@@ -71,6 +71,10 @@ std::string deflate_runs(std::string planes, std::size_t count) {
 
 }  // namespace
 
+std::size_t growth_step(const Array& array) {
+    return chunk_bytes / array.element_size();
+}
+
 Chunks::Chunks(const Array& array)
     : element_size_(array.element_size()),
       array_shape_(array.stored_shape()),
@@ -80,7 +84,12 @@ Chunks::Chunks(const Array& array)
     for (const std::size_t length : array_shape_) {
         size *= length;
     }
-    if (array_shape_.empty() || size == 0) {
+    if (array.grows) {
+        step_bytes_ = element_size_;
+        chunk_shape_[0] = growth_step(array);
+        count_ = cuts_ = divide_up(array_shape_[0], chunk_shape_[0]);
+    }
+    if (array_shape_.empty() || size == 0 || array.grows) {
         return;
     }
     for (step_bytes_ = size / array_shape_[0];

@@ -11,6 +11,9 @@
 
 namespace mcsim {
 
+/// The length of a chunk of an array that grows.
+std::size_t growth_step(const Array& array);
+
 /// How an array is cut into chunks, each of which is one stretch of its memory.
 class Chunks {
 public:

@@ -26,8 +26,10 @@ std::vector<hsize_t> extent_of(const std::vector<std::size_t>& shape) {
     return {shape.begin(), shape.end()};
 }
 
-Handle make_space(const std::vector<std::size_t>& shape) {
-    return Handle(H5Screate_simple(static_cast<int>(shape.size()), extent_of(shape).data(), nullptr));
+Handle make_space(const std::vector<std::size_t>& shape, bool grows = false) {
+    const hsize_t unlimited = H5S_UNLIMITED;
+    return Handle(H5Screate_simple(static_cast<int>(shape.size()), extent_of(shape).data(),
+                                   grows ? &unlimited : nullptr));
 }
 
 Handle make_text_type() {
@@ -69,11 +71,11 @@ Handle create_file(const std::filesystem::path& path) {
     return Handle(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
 }
 
-Handle create_dataset(hid_t file, const std::string& path, hid_t type, const std::vector<std::size_t>& shape,
-                      const std::string& units, hid_t storage = H5P_DEFAULT) {
+Handle create_dataset(hid_t file, const std::string& path, hid_t type, hid_t space, const std::string& units,
+                      hid_t storage = H5P_DEFAULT) {
     const Handle link(H5Pcreate(H5P_LINK_CREATE));
     check(H5Pset_create_intermediate_group(link, 1));
-    Handle dataset(H5Dcreate2(file, path.c_str(), type, make_space(shape), link, storage, H5P_DEFAULT));
+    Handle dataset(H5Dcreate2(file, path.c_str(), type, space, link, storage, H5P_DEFAULT));
     write_attribute(dataset, "units", units);
     return dataset;
 }
@@ -81,7 +83,7 @@ Handle create_dataset(hid_t file, const std::string& path, hid_t type, const std
 void write_text_dataset(hid_t file, const std::string& path, const std::string& text) {
     const Handle type = make_text_type();
     const char* characters = text.c_str();
-    const Handle dataset = create_dataset(file, path, type, {}, "1");
+    const Handle dataset = create_dataset(file, path, type, make_space({}), "1");
     check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, static_cast<const void*>(&characters)));
     write_checksum(dataset, hdf5::checksum_of(characters));
 }
@@ -91,12 +93,13 @@ Handle create_array(hid_t file, const std::string& path, const Array& array) {
     const hid_t type = std::visit([](const auto& values) { return element_type(values); }, array.values);
     const Chunks chunks(array);
     const Handle storage(H5Pcreate(H5P_DATASET_CREATE));
-    if (chunks.count() > 0) {
+    if (chunks.count() > 0 || array.grows) {
         check(H5Pset_chunk(storage, static_cast<int>(array.shape.size()), extent_of(chunks.shape()).data()));
         check(H5Pset_shuffle(storage));
         check(H5Pset_deflate(storage, 1));
     }
-    Handle dataset = create_dataset(file, path, type, array.shape, array.units, storage);
+    Handle dataset =
+        create_dataset(file, path, type, make_space(array.shape, array.grows), array.units, storage);
     if (!array.filled_columns.empty()) {
         const std::vector<unsigned> columns(array.filled_columns.begin(), array.filled_columns.end());
         check(H5LTset_attribute_uint(dataset, ".", filled_columns_attribute, columns.data(), columns.size()));
@@ -116,6 +119,19 @@ struct OpenArray {
           chunks(header),
           dataset(create_array(file, path, array)),
           checksums(chunks.count()) {}
+
+    /// For an array that grows. Its chunks are whole until it `is_complete`.
+    void grow_to(std::size_t length, bool is_complete) {
+        const std::size_t step = is_complete ? 1 : growth_step(header);
+        header.shape = {(length + step - 1) / step * step};
+        check(H5Dset_extent(dataset, extent_of(header.shape).data()));
+        chunks = Chunks(header);
+        checksums.resize(chunks.count());
+        for (auto& [index, bytes] : begun) {
+            bytes.resize(chunks.size(index));
+        }
+        header.shape = {length};
+    }
 
     Array header;
     Chunks chunks;
@@ -176,7 +192,7 @@ private:
         if (check(H5Lexists(file_, name.c_str(), H5P_DEFAULT)) > 0) {
             return scale(concat(name, '_', length), length);
         }
-        stand_ins_.emplace(name, create_dataset(file_, name, H5T_NATIVE_UINT8, {length}, "1"));
+        stand_ins_.emplace(name, create_dataset(file_, name, H5T_NATIVE_UINT8, make_space({length}), "1"));
         check(H5DSset_scale(at(name), concat(bare_dimension_mark, std::setw(10), length).c_str()));
         scale_lengths_[name] = length;
         return at(name);
@@ -266,6 +282,9 @@ public:
         write(result.arrays);
         std::vector<FullChunk> rest;
         for (auto& [path, array] : arrays_) {
+            if (const auto lock = hdf5::lock(); array.header.grows) {
+                array.grow_to(array.header.shape[0], true);
+            }
             for (const auto& [index, bytes] : array.begun) {
                 rest.push_back({&array, index, bytes});
             }
@@ -299,6 +318,9 @@ private:
             const std::vector<Stretch> stretches = stretches_of(piece);
             const auto lock = hdf5::lock();
             OpenArray& array = arrays_.try_emplace(path, *file_, path, piece).first->second;
+            if (piece.grows) {
+                array.grow_to(piece.shape[0], false);
+            }
             for (std::size_t i = 0; i < stretches.size() && array.chunks.count() > 0; ++i) {
                 cut_into_chunks(array, stretches[i], full);
             }

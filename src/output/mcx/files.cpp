@@ -14,6 +14,8 @@ namespace {
 
 using Path = std::filesystem::path;
 
+constexpr const char* fluence_suffix = "_fluence";
+
 bool is_jdata(Format format) {
     return format == Format::jnii || format == Format::bnii;
 }
@@ -22,9 +24,10 @@ Path named(const Scene& scene, const std::string& ending) {
     return Path(scene.output.folder) / (scene.output.name + ending);
 }
 
-Path volume_path(const Scene& scene) {
+/// With an adjoint output the derivatives take the plain name, and the fluences have a `suffix`.
+Path volume_path(const Scene& scene, const std::string& suffix) {
     constexpr std::array endings{".h5", ".mc2", ".nii", ".img", ".tx3", ".ubj", ".jnii", ".bnii"};
-    return named(scene, endings[static_cast<int>(scene.output.format)]);
+    return named(scene, suffix + endings[static_cast<int>(scene.output.format)]);
 }
 
 Path detected_path(const Scene& scene) {
@@ -38,8 +41,9 @@ Path trajectory_path(const Scene& scene) {
 std::size_t volume_count(const Scene& scene) {
     const Quantity quantity = scene.recording.quantity;
     const bool apart = is_sensitivity(quantity) && scene.recording.sensitivity_detector < 0;
-    const bool complex = quantity == Quantity::modulated_path || quantity == Quantity::modulated_scatterings;
-    return std::size_t{scene.time.gates} * scene.channels() * (apart ? scene.detectors.size() : 1) *
+    const bool complex = quantity == Quantity::modulated_path ||
+                         quantity == Quantity::modulated_scatterings || scene.has_complex_volume();
+    return std::size_t{scene.time.gates} * scene.emitters() * (apart ? scene.detectors.size() : 1) *
            (complex ? 2 : 1);
 }
 
@@ -70,9 +74,9 @@ void require_format_fits(const Scene& scene) {
         throw InputError(concat("NIfTI cannot hold an axis of ", longest, " voxels or volumes (at most ",
                                 longest_nifti_axis, "); use -F h5, jnii or mc2"));
     }
-    if (scene.detects() && !is_jdata(format) && scene.light.sources.size() > most_sources_in_mch) {
-        throw InputError(concat("a .mch file cannot tell ", scene.light.sources.size(),
-                                " sources apart (at most ", most_sources_in_mch, "); use -F h5 or jnii"));
+    if (scene.detects() && !is_jdata(format) && scene.source_count() > most_sources_in_mch) {
+        throw InputError(concat("a .mch file cannot tell ", scene.source_count(), " sources apart (at most ",
+                                most_sources_in_mch, "); use -F h5 or jnii"));
     }
 }
 
@@ -107,34 +111,64 @@ void write_jnifti(const Path& file, const Scene& scene, const std::string& descr
         file, scene.output.format == Format::bnii ? jdata_binary(document) : jdata_text(std::move(document)));
 }
 
-void write_volume(const Scene& scene, const McxResult& result) {
+/// `shape` is from the fastest axis, as JNIfTI declares it.
+void write_values(const Scene& scene, const std::string& suffix, std::span<const float> values,
+                  const std::vector<std::size_t>& shape, const std::string& description) {
     const Format format = scene.output.format;
-    const Path file = volume_path(scene);
-    if (format == Format::mc2 || format == Format::ubj) {
-        write_parts(file, {bytes_of(result.volume)});
-        return;
-    }
-    const Zeroed<float> moved =
-        result.patterns > 1 ? with_patterns_after_gates(scene, result) : Zeroed<float>();
-    const Zeroed<float>& values = result.patterns > 1 ? moved : result.volume;
+    const Path file = volume_path(scene, suffix);
     const std::array size = scene.tally_size();
     const std::size_t volumes = values.size() / scene.tally_bins();
-    if (format == Format::nii) {
+    if (format == Format::mc2 || format == Format::ubj) {
+        write_parts(file, {bytes_of(values)});
+    } else if (format == Format::nii) {
         write_parts(file, {nifti_header(scene, volumes, false), bytes_of(values)});
     } else if (format == Format::hdr) {
         write_parts(file, {bytes_of(values)});
-        write_parts(named(scene, ".hdr"), {nifti_header(scene, volumes, true)});
+        write_parts(named(scene, suffix + ".hdr"), {nifti_header(scene, volumes, true)});
     } else if (format == Format::tx3) {
         constexpr std::uint32_t gl_rgba32f = 0x8814;
         write_parts(file, {bytes_of(std::array{gl_rgba32f, size[0], size[1], size[2]}), bytes_of(values)});
     } else {
-        std::vector<std::size_t> shape{size[0], size[1], size[2], scene.time.gates, result.patterns};
-        if (const std::size_t rest = volumes / scene.time.gates / result.patterns; rest > 1) {
-            shape.push_back(rest);
-        }
         write_jnifti(
-            file, scene, describe_volume(scene),
+            file, scene, description,
             jdata_array(bytes_of(values), "single", shape, Order::first_fastest, scene.output.codec));
+    }
+}
+
+void write_adjoint(const Scene& scene, const McxResult& result) {
+    const std::array size = scene.tally_size();
+    std::vector<std::size_t> shape{size[0], size[1], size[2],
+                                   scene.light.sources.size() * scene.detectors.size(),
+                                   result.adjoint.size()};
+    std::vector<float> values;
+    for (std::size_t part = 0; part < result.parts; ++part) {
+        for (const Zeroed<float>& map : result.adjoint) {
+            const auto own =
+                std::span(map).subspan(part * map.size() / result.parts, map.size() / result.parts);
+            values.insert(values.end(), own.begin(), own.end());
+        }
+    }
+    if (result.parts > 1) {
+        shape.push_back(result.parts);
+    }
+    write_values(scene, "", values, shape, concat("adjoint output ", scene.recording.adjoint));
+}
+
+void write_volume(const Scene& scene, const McxResult& result) {
+    const bool moves =
+        result.patterns > 1 && scene.output.format != Format::mc2 && scene.output.format != Format::ubj;
+    const Zeroed<float> moved = moves ? with_patterns_after_gates(scene, result) : Zeroed<float>();
+    const std::array size = scene.tally_size();
+    std::vector<std::size_t> shape{size[0], size[1], size[2], scene.time.gates, result.patterns};
+    if (const std::size_t rest =
+            result.volume.size() / scene.tally_bins() / scene.time.gates / result.patterns;
+        rest > 1) {
+        shape.push_back(rest);
+    }
+    write_values(scene, result.adjoint.empty() ? "" : fluence_suffix, moves ? moved : result.volume, shape,
+                 describe_volume(scene));
+    if (!result.adjoint.empty()) {
+        write_adjoint(scene, result);
     }
 }
 
@@ -146,11 +180,13 @@ std::vector<Path> mcx_paths(const Scene& scene) {
         return paths;
     }
     require_format_fits(scene);
-    if (scene.recording.volume && scene.output.format == Format::hdr) {
-        paths.push_back(named(scene, ".hdr"));
-    }
-    if (scene.recording.volume) {
-        paths.push_back(volume_path(scene));
+    for (const std::string suffix : {"", fluence_suffix}) {
+        if (scene.recording.volume && (suffix.empty() || scene.recording.adjoint != 0)) {
+            if (scene.output.format == Format::hdr) {
+                paths.push_back(named(scene, suffix + ".hdr"));
+            }
+            paths.push_back(volume_path(scene, suffix));
+        }
     }
     if (scene.detects()) {
         paths.push_back(detected_path(scene));

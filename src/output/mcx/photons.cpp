@@ -30,7 +30,7 @@ std::uint32_t index_bits(const Scene& scene, const std::array<float, 3>& positio
 }
 
 bool has_several_sources(const Scene& scene) {
-    return scene.light.sources.size() > 1;
+    return scene.source_count() > 1;
 }
 
 /// A volume without labels has no columns by medium.
@@ -157,11 +157,11 @@ void write_blocks(const std::filesystem::path& file, const Scene& scene, const M
     const auto next_header = [&] {
         const auto words = [](auto... values) { return std::array{static_cast<std::uint32_t>(values)...}; };
         constexpr int version = 1, repeats = 1;
-        const auto fields = words(
-            version, media_columns(scene), scene.detectors.size(), left.columns, take_word(photons),
-            take_word(left.detected), take_word(left.saved), bits(static_cast<float>(scene.grid.spacing_mm)),
-            left.seed_bytes, bits(static_cast<float>(result.normalizer)), repeats, scene.light.pattern_count,
-            column_mask(scene), scene.light.sources.size(), 0);
+        const auto fields = words(version, media_columns(scene), scene.detectors.size(), left.columns,
+                                  take_word(photons), take_word(left.detected), take_word(left.saved),
+                                  bits(static_cast<float>(scene.grid.spacing_mm)), left.seed_bytes,
+                                  bits(static_cast<float>(result.normalizer)), repeats,
+                                  scene.light.pattern_count, column_mask(scene), scene.source_count(), 0);
         return std::string("MCXH").append(bytes_of(fields));
     };
     const std::string header = next_header();
@@ -192,7 +192,7 @@ void write_jdata(const std::filesystem::path& file, const Scene& scene, const Mc
                                    {"Repeat", 1},
                                    {"SrcNum", scene.light.pattern_count},
                                    {"SaveDetFlag", column_mask(scene)},
-                                   {"TotalSource", scene.light.sources.size()},
+                                   {"TotalSource", scene.source_count()},
                                    {"Media", media}};
     document["MCXData"][key] = std::move(arrays);
     write_text(file, jdata_text(std::move(document)));

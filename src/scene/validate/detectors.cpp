@@ -22,6 +22,11 @@ void validate_build(const Scene& scene, const Detector& detector, bool needed, c
     if (!(detector.radius > 0 && detector.radius <= largest_length) && !is_placeholder) {
         problems.error(place + ".R", "must be a radius above 0, and at most 1e7 voxels");
     }
+    if (detector.inner_radius != 0 &&
+        !(detector.inner_radius > 0 && detector.inner_radius < detector.radius &&
+          detector.shape == Detector::Shape::disk)) {
+        problems.error(place + ".InnerR", "must be from 0 to below R, of a detector that is no rectangle");
+    }
     const Vec3& u = detector.edge_u;
     const Vec3& v = detector.edge_v;
     if (detector.shape == Detector::Shape::rectangle &&
@@ -90,7 +95,12 @@ void validate_detectors(const Scene& scene, Problems& problems, BlindDetector bl
         const Detector& detector = scene.detectors[i];
         const std::string place = "Optode.Detector[" + std::to_string(i) + "]";
         const std::size_t errors = problems.error_count();
-        const bool needed = blind == BlindDetector::refuse && is_needed(scene.recording, i);
+        if (scene.channels &&
+            Channels::find(scene.channels->detectors, i) == scene.channels->detectors.size()) {
+            continue;
+        }
+        const bool needed =
+            scene.channels || (blind == BlindDetector::refuse && is_needed(scene.recording, i));
         validate_build(scene, detector, needed, place, problems);
         if (!scene.volume || !scene.recording.detect || problems.error_count() > errors) {
             continue;

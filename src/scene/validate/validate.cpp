@@ -173,7 +173,13 @@ void validate_arrivals(const Scene& scene, Problems& problems) {
     const std::vector<SourceSurvey> surveys = survey_sources(scene);
     for (std::size_t i = 0; i < surveys.size(); ++i) {
         const std::size_t number = scene.light.selection > 0 ? scene.light.selection : i + 1;
-        const std::string which = scene.light.sources.size() > 1 ? concat("source ", number, ": ") : "";
+        if (scene.channels && Channels::find(scene.channels->sources, i) == scene.channels->sources.size()) {
+            continue;
+        }
+        const std::size_t sources = scene.light.sources.size();
+        const std::string which = number > sources ? concat("detector ", number - sources, ", as a source: ")
+                                  : sources > 1    ? concat("source ", number, ": ")
+                                                   : "";
         validate_arrival(scene, surveys[i], which, problems);
         validate_specular(scene, surveys[i], which, problems);
     }
@@ -194,6 +200,7 @@ void validate(const Scene& scene, Problems& problems, BlindDetector blind) {
     const std::size_t errors = problems.error_count();
     validate_domain(scene, problems);
     validate_light(scene, problems);
+    validate_instrument(scene, problems);
     const bool complete = scene.volume && !scene.media.empty() && !scene.light.sources.empty();
     if (complete && problems.error_count() == errors) {
         validate_arrivals(scene, problems);

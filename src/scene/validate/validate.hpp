@@ -15,6 +15,7 @@ void validate(const Scene& scene, Problems& problems, BlindDetector blind = Blin
 /// The parts of `validate`.
 void validate_domain(const Scene& scene, Problems& problems);
 void validate_light(const Scene& scene, Problems& problems);
+void validate_instrument(const Scene& scene, Problems& problems);
 void validate_surfaces(const Scene& scene, Problems& problems);
 void validate_detectors(const Scene& scene, Problems& problems, BlindDetector blind);
 

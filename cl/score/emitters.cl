@@ -1,17 +1,17 @@
-// Which of several results a photon adds to: its channels, and its bin of time.
+// Which of several results a photon adds to: its emitters, and its bin of time.
 
 // The last of `count` bins takes the end of the window, where expiring photons are booked.
 FUNCTION uint bin_of(const World* world, float time, float bins_per_time, uint count) {
     return min((uint)((time - world->scene.window_start) * bins_per_time), count - 1);
 }
 
-// A channel is a result that is kept apart. A photon feeds the channel of its source, or, where several
-// patterns share their photons, the channel of each, scaled by that pattern's value at its pixel.
+// An emitter is a result that is kept apart. A photon feeds the emitter of its source, or, where several
+// patterns share their photons, the emitter of each, scaled by that pattern's value at its pixel.
 FUNCTION uint patterns_of(const World* world) {
     return PATTERN_FACTORS ? world->scene.patterns : 1;
 }
 
-FUNCTION uint channel_of(const Photon* p, uint pattern) {
+FUNCTION uint emitter_of(const Photon* p, uint pattern) {
     return SOURCES_APART ? p->place.source : pattern;
 }
 
