@@ -20,18 +20,20 @@ FUNCTION void look_into_cut(const World* world, Track* track, Beyond* beyond) {
     if (beyond->label == track->label) {
         return;
     }
-    if (region.depth < JUST_CROSSED) {
-        track->offset = just_beyond(probe, region);
+    if (region.depth < JUST_CROSSED || track->voxel_change == 0) {
+        track->offset = region.depth < JUST_CROSSED ? just_beyond(probe, region) : track->offset;
         beyond->surface = oblique_surface(region.normal, UNEVEN ? track->per_size : vector(1.0F, 1.0F, 1.0F));
         beyond->push = region.normal;
-    } else if (track->voxel_change == 0) {
-        // It has crossed nothing, so rounding has left it on the wrong side. It meets the medium there head
-        // on, since at any other angle it might be totally reflected on the spot for ever.
-        const Surface head_on = {track->direction, OBLIQUE};
-        beyond->surface = head_on;
     } else if (slide_over_gap(world, cut, track, beyond->surface.axis)) {
         beyond->label = track->label;
     }
+}
+
+// Within a probe's length of where three media meet, the nearest surface may part the other two. A photon
+// that was reflected there would be reflected again on its other side, and so on for ever. So it passes.
+FUNCTION bool has_own_side(const World* world, const Track* track, Vector back) {
+    const Cut cut = cut_of(world, label_of(world, track->voxel));
+    return label_in(region_at(world, cut, along(track->offset, 1.0F, back), back).content) == track->label;
 }
 
 // True if the photon has left the tissue, by `exit`. Otherwise it walks on, reflected or in its new medium.
@@ -60,9 +62,11 @@ FUNCTION bool meet_boundary(WorkItem* item, Photon* p, Exit* exit) {
         ahead = optics_of(world, p, beyond.label);
     }
     const bool oblique = CUTS && beyond.surface.axis == OBLIQUE;
-    if (rule == FACE_MIRROR || (rule == FACE_FRESNEL && !is_transmitted(track, beyond.surface, ahead.n))) {
+    const Vector back = scaled(beyond.push, -2.0F * NUDGE);
+    if (rule == FACE_MIRROR || (rule == FACE_FRESNEL && !is_transmitted(track, beyond.surface, ahead.n) &&
+                                (!CUT_TREES || !oblique || has_own_side(world, track, back)))) {
         if (oblique) {
-            reflect_within(track, beyond.surface, scaled(beyond.push, -2.0F * NUDGE));
+            reflect_within(track, beyond.surface, back);
         } else {
             reflect(world, track, beyond.surface);
         }

@@ -110,7 +110,7 @@ void Analysis::add_stage(const Tallies& tallies, std::size_t index) {
         add_large_arrays(view, scene_, detail_, arrays_);
     }
     if (matrix_) {
-        matrix_->add_source(view, stage, summary.signals, arrays_);
+        matrix_->add_source(index, arrays_);
     }
     if (detected_) {
         detected_->add(stage.wavelength, tallies.records, arrays_);

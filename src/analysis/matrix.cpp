@@ -1,9 +1,9 @@
 #include "analysis/matrix.hpp"
 
-#include <atomic>
 #include <numeric>
 
 #include "analysis/sensitivities.hpp"
+#include "base/platform/system.hpp"
 
 namespace mcsim {
 namespace {
@@ -58,6 +58,49 @@ std::vector<MapEntry> entries_of(const TallyView& view, const TileSums& sums, st
     return entries;
 }
 
+std::vector<MatrixRow> product_rows(const TallyView& view,
+                                    const std::vector<std::shared_future<Zeroed<float>>>& returning,
+                                    const MatrixSettings& settings) {
+    const std::vector entries = entries_of(view, view.tallies.volume, 0, [](MapEntry&, std::size_t) {});
+    std::ranges::for_each(returning, [](const auto& light) { light.wait(); });
+    std::vector<MatrixRow> rows(returning.size());
+    parallel_for(rows.size(), 1, [&](std::size_t i, std::size_t /*end*/) {
+        const auto product = [light = returning[i].get().data()](const MapEntry& entry) {
+            return entry.value * light[entry.bin];
+        };
+        const auto scales = [&](std::span<const double> sums) {
+            return product_scales(sums, Signal(view, 0, i).partial_paths, view.scene.media);
+        };
+        rows[i] = cut_row(entries, product, view.scene.media.size(), scales, settings);
+    });
+    return rows;
+}
+
+std::vector<MatrixRow> exact_rows(const TallyView& view, const MatrixSettings& settings) {
+    const Scene& scene = view.scene;
+    const TileSums& sums = view.tallies.sensitivity;
+    const std::size_t to_mus = view.layout.sensitivity_sheet(1, 0, 0, 0) * view.layout.sheet_cells;
+    const auto scatters = [&](const MapEntry& entry) {
+        return scene.bins ? !scene.volume->optics.empty() || scene.media[entry.label].mus >= least_mus
+                          : !is_clear(scene, entry.bin, entry.label);
+    };
+    // As in /jacobian/mus. It is 0 in a clear medium, where the sums say nothing.
+    const auto add_mus = [&](MapEntry& entry, std::size_t cell) {
+        if (settings.with_mus && scatters(entry)) {
+            entry.of_mus = static_cast<float>(to_double(sums.total(to_mus + cell) - sums.total(cell)));
+        }
+    };
+    std::vector<MatrixRow> rows;
+    for (std::size_t receiver = 0; receiver < view.layout.receivers; ++receiver) {
+        const std::vector entries =
+            entries_of(view, sums, view.layout.sensitivity_sheet(0, 0, receiver, 0), add_mus);
+        const double scale = moment_scale(view, 0) / std::max(weight_in_window(view, 0, receiver), sum_unit);
+        const auto scales = [&](std::span<const double> totals) { return std::vector(totals.size(), scale); };
+        rows.push_back(cut_row(entries, std::mem_fn(&MapEntry::value), scene.media.size(), scales, settings));
+    }
+    return rows;
+}
+
 std::size_t columns_of(const Scene& scene) {
     const std::vector<Vec3>& vertices = scene.channels->matrix.vertices;
     return vertices.empty() ? scene.tally_bins() : vertices.size();
@@ -73,68 +116,46 @@ SensitivityMatrix::SensitivityMatrix(const Scene& scene, StageReader read)
     }
 }
 
-Zeroed<float> SensitivityMatrix::returning_light(const Stage& reversed) {
-    const std::shared_ptr tallies = read_(scene_.index_of(reversed));
-    const TallyView view(scene_.at_stage(scene_.index_of(reversed)), *tallies);
-    lacks_returning_light_ = lacks_returning_light_ || tallies->photons() == 0;
+Zeroed<float> SensitivityMatrix::returning_light(std::size_t index) {
+    const std::shared_ptr tallies = read_(index);
+    const TallyView view(scene_.at_stage(index), *tallies);
+    if (tallies->photons() == 0) {
+        lacks_returning_light_ = true;
+    }
     Zeroed<float> fluence(scene_.tally_bins());
     view.for_each_layer(1, [&](std::size_t sheet, std::size_t z) {
         view.visit_layer(tallies->volume, sheet, z, [&](const Bin& bin) {
-            fluence[bin.index] = static_cast<float>(view.per_unit_voxel(Quantity::fluence, sheet, bin));
+            if (const double value = view.per_unit_voxel(Quantity::fluence, sheet, bin); value > 0) {
+                fluence[bin.index] = static_cast<float>(value);
+            }
         });
     });
     return fluence;
 }
 
-std::vector<MatrixRow> SensitivityMatrix::product_rows(const TallyView& view, const Stage& stage,
-                                                       const std::vector<Signal>& signals) {
-    std::vector<const Zeroed<float>*> returning;
+void SensitivityMatrix::start(std::size_t index) {
+    const Stage stage = scene_.stage(index);
+    std::vector<ReturningLight> returning;
     for (const std::uint32_t channel : channels_.sources[stage.member].channels) {
-        const std::size_t member = Channels::find(channels_.detectors, channels_.pairs[channel].detector);
-        if (!returning_.contains(member)) {
-            returning_[member] = returning_light({stage.wavelength, member, true});
+        if (channels_.matrix.method == MapMethod::product) {
+            const std::size_t member = Channels::find(channels_.detectors, channels_.pairs[channel].detector);
+            const std::size_t reversed = scene_.index_of({stage.wavelength, member, true});
+            if (!returning_.contains(reversed)) {
+                returning_[reversed] =
+                    std::async(std::launch::async, &SensitivityMatrix::returning_light, this, reversed);
+            }
+            returning.push_back(returning_[reversed]);
+            if (channel == channels_.detectors[member].channels.back()) {
+                returning_.erase(reversed);
+            }
         }
-        returning.push_back(&returning_[member]);
     }
-    const std::vector entries = entries_of(view, view.tallies.volume, 0, [](MapEntry&, std::size_t) {});
-    std::vector<MatrixRow> rows(signals.size());
-    parallel_for(rows.size(), 1, [&](std::size_t i, std::size_t /*end*/) {
-        const auto product = [light = returning[i]->data()](const MapEntry& entry) {
-            return entry.value * light[entry.bin];
-        };
-        rows[i] = cut_row(entries, product, signals[i].partial_paths, channels_.matrix);
-    });
-    std::erase_if(returning_, [&](const auto& held) {
-        return channels_.pairs[channels_.detectors[held.first].channels.back()].source <=
-               channels_.sources[stage.member].place;
-    });
-    return rows;
-}
-
-std::vector<MatrixRow> SensitivityMatrix::exact_rows(const TallyView& view,
-                                                     const std::vector<Signal>& signals) const {
-    const TileSums& sums = view.tallies.sensitivity;
-    const std::size_t to_mus = view.layout.sensitivity_sheet(1, 0, 0, 0) * view.layout.sheet_cells;
-    // As in /jacobian/mus. It is 0 in a clear medium, where the sums say nothing.
-    const auto add_mus = [&](MapEntry& entry, std::size_t cell) {
-        if (channels_.matrix.with_mus && (view.scene.bins ? !view.scene.volume->optics.empty() ||
-                                                                view.scene.media[entry.label].mus >= least_mus
-                                                          : !is_clear(view.scene, entry.bin, entry.label))) {
-            entry.of_mus = static_cast<float>(to_double(sums.total(to_mus + cell) - sums.total(cell)));
-        }
-    };
-    std::vector<MatrixRow> rows;
-    for (const Signal& signal : signals) {
-        const std::vector entries =
-            entries_of(view, sums, view.layout.sensitivity_sheet(0, 0, signal.receiver, 0), add_mus);
-        std::vector<Estimate> paths(signal.partial_paths.size());
-        const double scale = moment_scale(view, 0) / weight_in_window(view, 0, signal.receiver);
-        for (const MapEntry& entry : entries) {
-            paths[entry.label - 1].value += entry.value * scale;
-        }
-        rows.push_back(cut_row(entries, std::mem_fn(&MapEntry::value), paths, channels_.matrix));
-    }
-    return rows;
+    started_.push_back(std::async(std::launch::async, [this, index, returning] {
+        const std::shared_ptr tallies = read_(index);
+        const TallyView view(scene_.at_stage(index), *tallies);
+        return returning.empty() ? exact_rows(view, channels_.matrix)
+                                 : product_rows(view, returning, channels_.matrix);
+    }));
 }
 
 void SensitivityMatrix::gather_columns(MatrixRow& row) {
@@ -152,10 +173,16 @@ void SensitivityMatrix::gather_columns(MatrixRow& row) {
     join_equal(row.entries);
 }
 
-void SensitivityMatrix::add_source(const TallyView& view, const Stage& stage,
-                                   const std::vector<Signal>& signals, ArrayBuilder& arrays) {
-    std::vector rows = channels_.detectors_as_sources.empty() ? exact_rows(view, signals)
-                                                              : product_rows(view, stage, signals);
+void SensitivityMatrix::add_source(std::size_t index, ArrayBuilder& arrays) {
+    const std::size_t at_once = std::clamp<std::size_t>(usable_cores() / 4, 1, 4);
+    for (; next_to_start_ < scene_.stages() && started_.size() < at_once; ++next_to_start_) {
+        if (!scene_.stage(next_to_start_).is_reversed) {
+            start(next_to_start_);
+        }
+    }
+    const Stage stage = scene_.stage(index);
+    std::vector rows = started_.front().get();
+    started_.pop_front();
     const auto total = arrays.whole("sensitivity/total", "mm", arrays.over_bins({}));
     for (const MatrixRow& row : rows) {
         for (const MapEntry& entry : row.entries) {
@@ -176,18 +203,20 @@ void SensitivityMatrix::add_source(const TallyView& view, const Stage& stage,
 
 void SensitivityMatrix::write_ready_rows(ArrayBuilder& arrays) {
     const auto first = static_cast<std::size_t>(row_starts_.back());
-    std::vector<MapEntry> entries;
-    while (const auto ready = waiting_.extract(row_starts_.size() - 1)) {
-        entries.insert(entries.end(), ready.mapped().entries.begin(), ready.mapped().entries.end());
-        row_starts_.push_back(static_cast<std::int64_t>(first + entries.size()));
+    std::vector<MatrixRow> ready;
+    while (auto next = waiting_.extract(row_starts_.size() - 1)) {
+        row_starts_.push_back(row_starts_.back() +
+                              std::ssize(ready.emplace_back(std::move(next.mapped())).entries));
     }
     const auto write = [&](const std::string& group, float MapEntry::*value) {
-        const Rows rows{first, entries.size()};
-        std::ranges::transform(entries, arrays.appended<float>(group + "/data", "mm", "entry", rows).begin(),
-                               value);
-        std::ranges::transform(entries,
-                               arrays.appended<std::int32_t>(group + "/indices", "1", "entry", rows).begin(),
-                               &MapEntry::bin);
+        const Rows rows{first, row_starts_.back() - first};
+        const auto data = arrays.appended<float>(group + "/data", "mm", "entry", rows);
+        const auto indices = arrays.appended<std::int32_t>(group + "/indices", "1", "entry", rows);
+        parallel_for(ready.size(), 1, [&](std::size_t i, std::size_t /*end*/) {
+            const std::size_t start = row_starts_[row_starts_.size() - 1 - ready.size() + i] - first;
+            std::ranges::transform(ready[i].entries, data.subspan(start).begin(), value);
+            std::ranges::transform(ready[i].entries, indices.subspan(start).begin(), &MapEntry::bin);
+        });
     };
     write("sensitivity/mua", &MapEntry::value);
     if (channels_.matrix.with_mus) {

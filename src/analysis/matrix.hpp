@@ -3,10 +3,13 @@
 //
 // Model: a row is the mean path of its channel's light in each voxel. The exact method has that from the
 // detected photons themselves. The other takes the product of the source's fluence and the fluence that the
-// detector would send back, which is exact where both are isotropic. That is scaled, medium by medium, to
+// detector would send back, which is exact where both are isotropic. That is scaled to the mean path and
 // the partial paths of the detected photons. Reference: S. R. Arridge, Appl. Opt. 34, 7395 (1995).
 
+#include <atomic>
+#include <deque>
 #include <functional>
+#include <future>
 #include <map>
 #include <memory>
 #include <optional>
@@ -25,16 +28,17 @@ class SensitivityMatrix {
 public:
     SensitivityMatrix(const Scene& scene, StageReader read);
 
-    /// `signals` are by the stage's receivers.
-    void add_source(const TallyView& view, const Stage& stage, const std::vector<Signal>& signals,
-                    ArrayBuilder& arrays);
+    /// For each stage that is not reversed, in order.
+    void add_source(std::size_t index, ArrayBuilder& arrays);
     void finish(ArrayBuilder& arrays, Summary& summary);
 
 private:
-    std::vector<MatrixRow> product_rows(const TallyView& view, const Stage& stage,
-                                        const std::vector<Signal>& signals);
-    std::vector<MatrixRow> exact_rows(const TallyView& view, const std::vector<Signal>& signals) const;
-    Zeroed<float> returning_light(const Stage& reversed);
+    /// A detector's fluence, up to a factor.
+    using ReturningLight = std::shared_future<Zeroed<float>>;
+
+    /// Sets other threads to make a source's rows.
+    void start(std::size_t index);
+    Zeroed<float> returning_light(std::size_t index);
     /// Makes its bins columns, rising and each once.
     void gather_columns(MatrixRow& row);
     void write_ready_rows(ArrayBuilder& arrays);
@@ -42,14 +46,15 @@ private:
     const Scene& scene_;
     const Channels& channels_;
     StageReader read_;
-    /// The fluence of each detector, up to a factor, while a later source of this wavelength needs it.
-    std::map<std::size_t, Zeroed<float>> returning_;
     std::optional<PointTree> tree_;
     Zeroed<std::uint32_t> nearest_vertices_;  ///< of each voxel, from 1; 0 until it is needed
     std::map<std::size_t, MatrixRow> waiting_;
     std::vector<std::int64_t> row_starts_{0};
     double largest_cut_ = 0;
-    bool lacks_returning_light_ = false;
+    std::atomic<bool> lacks_returning_light_ = false;
+    std::size_t next_to_start_ = 0;
+    std::map<std::size_t, ReturningLight> returning_;  ///< by stage, until its last source has started
+    std::deque<std::future<std::vector<MatrixRow>>> started_;
 };
 
 }  // namespace mcsim

@@ -2,6 +2,7 @@
 // One channel's map, cut down to a sparse row.
 
 #include <bit>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -25,6 +26,15 @@ struct MatrixRow {
 using SizeSums = std::vector<double>;
 inline constexpr int size_shift = 20;
 
+/// Gives what turns each label's entries into mm, from the sum of each label's.
+using ScalesOf = std::function<std::vector<double>(std::span<const double>)>;
+
+/// For products of fluences. The row then adds up to the mean path, and each medium to its partial path,
+/// which are by label from 1. But where few detected photons went, the product knows better, and is left as
+/// it is.
+std::vector<double> product_scales(std::span<const double> sums, std::span<const Estimate> partial_paths,
+                                   std::span<const Medium> media);
+
 /// How the entries of one medium enter a row.
 struct MediumCut {
     double scale = 0;
@@ -32,24 +42,23 @@ struct MediumCut {
 };
 
 /// By label, from each one's sums; those of an absent label are empty.
-std::vector<MediumCut> medium_cuts(const std::vector<SizeSums>& sums, std::span<const Estimate> partial_paths,
+std::vector<MediumCut> medium_cuts(const std::vector<SizeSums>& sums, const ScalesOf& scales_of,
                                    const MatrixSettings& settings);
 
-/// Scales the entries of each medium so that they add up to its partial path, which is by label from 1. Then
-/// leaves out the other labels and the smallest entries: at most `settings.cut` of the row, and ten times
-/// that share of any one medium, so that a deep one keeps its shape. `value_of(entry)` stands for an entry's
-/// value.
+/// Scales the entries, and leaves out the unwanted labels and the smallest entries: at most `settings.cut` of
+/// the row, and ten times that share of any one medium, so that a deep one keeps its shape. `value_of(entry)`
+/// stands for an entry's value.
 template <class ValueOf>
-MatrixRow cut_row(std::span<const MapEntry> entries, const ValueOf& value_of,
-                  std::span<const Estimate> partial_paths, const MatrixSettings& settings) {
-    std::vector<SizeSums> sums(partial_paths.size() + 1);
+MatrixRow cut_row(std::span<const MapEntry> entries, const ValueOf& value_of, std::size_t labels,
+                  const ScalesOf& scales_of, const MatrixSettings& settings) {
+    std::vector<SizeSums> sums(labels);
     for (const MapEntry& entry : entries) {
         if (const float value = value_of(entry); value > 0) {
             sums[entry.label].resize(1 << (31 - size_shift));
             sums[entry.label][std::bit_cast<std::uint32_t>(value) >> size_shift] += value;
         }
     }
-    const std::vector<MediumCut> cuts = medium_cuts(sums, partial_paths, settings);
+    const std::vector<MediumCut> cuts = medium_cuts(sums, scales_of, settings);
     MatrixRow row;
     for (const MapEntry& entry : entries) {
         const auto [scale, least] = cuts[entry.label];

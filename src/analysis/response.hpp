@@ -14,8 +14,11 @@ public:
 
     std::vector<Batches> applied_to(const std::vector<Batches>& curve) const;
 
+    /// By so many bins, of such a share.
+    const std::vector<std::pair<std::int64_t, double>>& moves() const { return moves_; }
+
 private:
-    std::vector<std::pair<std::int64_t, double>> moves_;  ///< by so many bins, of such a share
+    std::vector<std::pair<std::int64_t, double>> moves_;
 };
 
 }  // namespace mcsim

@@ -127,6 +127,15 @@ std::vector<Signal> add_signals(const TallyView& view, ArrayBuilder& arrays) {
         layout.frequencies > 0 ? arrays.scale("frequency", "Hz", scene.light.frequencies) : Axis();
     const Axis delay = layout.delays > 0 ? arrays.scale("delay", "s", scene.delays) : Axis();
     const auto blur = scene.response ? std::optional(Blur(scene.response, width, time.size)) : std::nullopt;
+    if (blur) {
+        const auto reach = static_cast<std::int64_t>(time.size);
+        const auto shares = arrays.whole<double>(
+            "response", "1",
+            {arrays.scale("lag", "s", 2 * time.size + 1, -width * static_cast<double>(reach), width)});
+        for (const auto& [move, share] : blur->moves()) {
+            shares[move + reach] = share;
+        }
+    }
     std::vector<Signal> signals;
     for (std::size_t row = 0; row < std::size_t{layout.emitters} * layout.receivers; ++row) {
         SignalWriter writer(view, signals.emplace_back(view, row / layout.receivers, row % layout.receivers),

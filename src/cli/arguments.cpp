@@ -31,6 +31,7 @@ Commands, each with its own --help:
   mcsim resume FILE.h5           finish or extend a run
   mcsim merge FILES -s NAME      add up shards, or runs with different seeds
   mcsim report FILE.h5           write FILE.html
+  mcsim convert FILE.h5          write FILE.mat, for Octave and MATLAB
 )";
 
 struct CommandText {
@@ -39,7 +40,7 @@ struct CommandText {
 };
 
 /// In the order of Command.
-constexpr std::array<CommandText, 7> commands{{
+constexpr std::array<CommandText, 8> commands{{
     {"", overview},
     {"check",
      "Checks an input as a run would, and describes the scene in mm.\n\n  mcsim check -f head.json --plot\n"},
@@ -56,6 +57,8 @@ constexpr std::array<CommandText, 7> commands{{
     {"report",
      "Writes a result, or a summary of `mcsim scale`, as one self-contained page.\n\n  mcsim report "
      "head.h5\n"},
+    {"convert",
+     "Writes a result's arrays as a MAT-file.\n\n  mcsim convert head.h5 --only detectors,fluence\n"},
 }};
 
 using Apply = std::function<void(const std::string&)>;
@@ -195,7 +198,7 @@ void add_flags(CLI::App& app, Arguments& a) {
         add_device_flags(app, a);
         add_stopping_flags(app, a);
     }
-    if (a.command != Command::report) {
+    if (a.command < Command::report) {
         add_telling_flags(app, a);
     }
     if (a.command >= Command::batch) {
@@ -208,6 +211,11 @@ void add_flags(CLI::App& app, Arguments& a) {
         app.add_option("--out", a.out, "The folder for the results")->type_name("DIR")->required();
     } else if (a.command == Command::report) {
         app.add_option("--out", a.out, "The page; by default FILE.html")->type_name("FILE");
+    } else if (a.command == Command::convert) {
+        app.add_option("--out", a.out, "By default FILE.mat")->type_name("FILE");
+        app.add_option("--only", a.only, "These datasets or groups, where the result has them")
+            ->type_name("NAMES")
+            ->delimiter(',');
     } else if (a.command == Command::merge) {
         app.add_option("-s,--session", a.name, "The result is NAME.h5")->type_name("NAME")->required();
         app.add_flag("--partial", a.allow_gaps,

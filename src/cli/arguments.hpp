@@ -11,7 +11,7 @@
 
 namespace mcsim {
 
-enum class Command { run, check, scale, batch, resume, merge, report };
+enum class Command { run, check, scale, batch, resume, merge, report, convert };
 
 /// The command line, understood.
 struct Arguments {
@@ -22,7 +22,8 @@ struct Arguments {
 
     InputRequest input;
     std::vector<std::string> files;
-    std::string out;                         ///< batch: the folder; report: the page
+    std::string out;                         ///< batch: the folder; report, convert: the file
+    std::vector<std::string> only;           ///< convert
     std::string name;                        ///< merge
     std::optional<std::uint64_t> new_total;  ///< resume -n
     bool allow_gaps = false;

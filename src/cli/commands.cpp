@@ -16,6 +16,7 @@
 #include "output/csv.hpp"
 #include "output/files.hpp"
 #include "output/hdf5/file.hpp"
+#include "output/mat_file.hpp"
 #include "output/report/report.hpp"
 
 namespace mcsim {
@@ -99,7 +100,8 @@ std::string page_of(const fs::path& file) {
         return scale_report_html(summary);
     }
     const Result result = read_hdf5(file, [](const std::string& path) {
-        return !path.starts_with("state/") && !path.starts_with("detected/");
+        return !path.starts_with("state/") && !path.starts_with("detected/") &&
+               !path.starts_with("sensitivity/mu");
     });
     return report_html(stored_scene(file, result), result);
 }
@@ -112,6 +114,26 @@ int report(const Arguments& arguments) {
     require_writable(page);
     write_text(page, html);
     std::cout << "wrote " << page.string() << "\n";
+    return exit_done;
+}
+
+int convert(const Arguments& arguments) {
+    const fs::path file =
+        arguments.out.empty() ? beside(arguments.files[0], ".mat") : fs::path(arguments.out);
+    require_apart({file}, InputFiles(std::vector<fs::path>{arguments.files[0]}));
+    const Result result = read_hdf5(arguments.files[0], [&](const std::string& path) {
+        const auto names_it = [&](const std::string& name) {
+            return (path + "/").starts_with(name + "/") || ("/" + path + "/").starts_with(name + "/");
+        };
+        return !path.starts_with("state/") &&
+               (arguments.only.empty() || std::ranges::any_of(arguments.only, names_it));
+    });
+    if (result.arrays.empty()) {
+        throw InputError(concat("--only: ", arguments.files[0], " has none of those datasets"));
+    }
+    require_writable(file);
+    write_mat_file(file, result.arrays);
+    std::cout << "wrote " << file.string() << "\n";
     return exit_done;
 }
 
@@ -144,6 +166,8 @@ int run_command(const Arguments& arguments, Machine& machine) {
             return merge(arguments);
         case Command::report:
             return report(arguments);
+        case Command::convert:
+            return convert(arguments);
         default:
             return run_or_check(arguments, machine);
     }

@@ -82,7 +82,7 @@ void check(const Arguments& arguments, const Run& run, const InputFiles& inputs)
     // An input is often checked before its output has a name, so a clash of the two is left to the run.
     for (const fs::path& file : output_paths(run)) {
         if (!inputs.contains(file)) {
-            try_place(file, ends_as_hdf5(run) ? Content::result : Content::other);
+            try_place(file, file == hdf5_path(run.scene) ? Content::result : Content::other);
         }
     }
     for (const fs::path& file : side_files(arguments)) {

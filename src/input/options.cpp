@@ -196,7 +196,7 @@ constexpr std::array optode_keys{
         .in_cfg("detdir", CfgUse::rows),
     Option{"Probe", either(text, probe), "A SNIRF file, in place of the optodes' positions", may_be_blank}.in_cfg("probe"),
     Option{"Channels", either(object("Channels"), channel_lists), "The pairs [source, detector] to compute, from 1",
-           may_be_blank}.in_cfg("channels", CfgUse::rows),
+           may_be_blank}.in_cfg("channels"),
     Option{"Response", object("Response"), "The instrument's, with which time curves are convolved", may_be_blank},
     Option{"Correlation", object("Correlation"), "The field correlation g1 at each detector", may_be_blank},
     Option{"Rings", object("Rings"), "Reflectance against distance from the source's axis", may_be_blank},
@@ -261,8 +261,8 @@ constexpr std::array probe_keys{
     Option{"Frame", list_of(four_numbers, 3, 4), "Affine from its positions, in mm, to the volume's frame", may_be_blank},
 };
 constexpr std::array channel_keys{
-    Option{"MaxDistance", positive, "All pairs up to so far apart, mm", required},
-    Option{"MinDistance", not_negative, "And at least so far, mm"}.by_default("0"),
+    Option{"MaxDistance", positive, "All pairs up to so far apart, mm", required}.in_cfg("maxdistance"),
+    Option{"MinDistance", not_negative, "And at least so far, mm"}.by_default("0").in_cfg("mindistance"),
 };
 constexpr std::array response_keys{
     Option{"FWHM", positive, "The width of a Gaussian, s"}.in_cfg("irfwidth"),
@@ -338,7 +338,7 @@ constexpr std::array sections{
     Section{"Spectrum", spectrum_keys}, Section{"Wavelengths", wavelength_keys},
     Section{.name = "Optode", .options = optode_keys, .place = "Optode",
             .schema_keywords = R"("anyOf": [{"required": ["Source"]}, {"required": ["Probe"]}])"},
-    Section{"Probe", probe_keys}, Section{"Channels", channel_keys},
+    Section{"Probe", probe_keys}, Section{"Channels", channel_keys, "Optode.Channels"},
     Section{"Response", response_keys, "Optode.Response"}, Section{"Correlation", correlation_keys, "Optode.Correlation"},
     Section{"Source", source_keys, "Optode.Source"},
     Section{.name = "Pattern", .options = pattern_keys, .shared_options = jdata_keys},

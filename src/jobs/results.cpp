@@ -22,6 +22,9 @@ struct Relay : ArraySink {
         if (keeps_fluence && pieces.contains("fluence")) {
             kept.try_emplace("fluence", pieces["fluence"]);  // of the first stage
         }
+        if (keeps_fluence && pieces.contains("sensitivity/total")) {
+            kept["sensitivity/total"] = pieces["sensitivity/total"];
+        }
         if (file != nullptr) {
             file->add(std::move(pieces));
         }
@@ -108,13 +111,23 @@ bool ends_as_hdf5(const Run& run) {
     return run.scene.output.format == Format::h5 || run.plan.shards > 1;
 }
 
+bool leaves_hdf5(const Run& run) {
+    const Scene& scene = run.scene;
+    return ends_as_hdf5(run) ||
+           (scene.detects() && (scene.response || !scene.delays.empty() || scene.recording.moments));
+}
+
 std::vector<std::filesystem::path> output_paths(const Run& run) {
-    return ends_as_hdf5(run) ? std::vector{hdf5_path(run.scene)} : mcx_paths(run.scene);
+    std::vector paths = ends_as_hdf5(run) ? std::vector<std::filesystem::path>() : mcx_paths(run.scene);
+    if (leaves_hdf5(run)) {
+        paths.push_back(hdf5_path(run.scene));
+    }
+    return paths;
 }
 
 Saved save_run(const Run& run, const SaveOptions& options) {
     const bool durable = options.in_place || run.is_partial();
-    const bool hdf5 = durable || !writes_mcx_files(run);
+    const bool hdf5 = durable || !writes_mcx_files(run) || leaves_hdf5(run);
     const Detail full = run.plan.with_quantity ? Detail::quantity : Detail::arrays;
     Saved saved;
     RunSummary summary;

@@ -150,8 +150,8 @@ private:
         return !interrupted_ && (done == 0 || clock_seconds() < std::min(deadline_, next_checkpoint_));
     }
 
-    /// A detector's light has no error of its own to reach. With this many photons it adds about as much
-    /// noise to a product as its sources do.
+    /// A detector's light has no error of its own to reach. With two fifths of its sources' photons, which
+    /// the signals need, a product is about as smooth as one of two plain runs of 1e7 photons at 1 %.
     std::uint64_t reversed_photons(const Stage& stage) const {
         const Channels& channels = *run_.scene.channels;
         const std::vector<std::uint32_t>& own = channels.detectors[stage.member].channels;
@@ -163,7 +163,7 @@ private:
                            .photons /
                        own.size();
         }
-        return photons / 3 * 2;
+        return photons / 5 * 2;
     }
 
     /// Once all photons below the next look are done: ends the stage, or sets the look after it.

@@ -44,7 +44,7 @@ public:
     const std::filesystem::path& checkpoint() const { return checkpoint_; }
 
 private:
-    bool keeps_hdf5(const Run& run) const { return options_.in_place || ends_as_hdf5(run); }
+    bool keeps_hdf5(const Run& run) const { return options_.in_place || leaves_hdf5(run); }
     std::vector<std::filesystem::path> finished_files_in_the_way(const Run& run) const;
 
     SaveOptions options_;

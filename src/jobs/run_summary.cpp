@@ -190,6 +190,12 @@ Json summary_json(const Run& run, const RunSummary& summary) {
             {"values", summary.physics.matrix_values},
             {"largest_cut", summary.physics.largest_cut}};
     }
+    if (run.scene.has_complex_volume()) {
+        json["complex"] = true;
+    }
+    if (run.scene.recording.adjoint != 0) {
+        json["adjoint"] = adjoint_properties(run.scene.recording.adjoint);
+    }
     if (summary.normalizer) {
         json["normalizer"] = *summary.normalizer;
     }

@@ -3,7 +3,8 @@ function varargout = mcsimlab(cfg, ~)
 %   [fluence, detphoton, vol, seeds, trajectory] = MCSIMLAB(cfg) runs one simulation for each element of
 %   cfg. Seeds and trajectories are recorded only if those outputs are taken.
 %
-%   fluence     data [x, y, z, gate, ...], dref (with cfg.issaveref), stat, and mcsim's own summary
+%   fluence     data [x, y, z, gate, ...], dref (with cfg.issaveref), stat, and mcsim's own summary; the
+%               adjoint maps jmua, jd, jmus or jmusp; and detectors, channels and sensitivity where asked for
 %   detphoton   detid, srcid, nscat, ppath, mom, p, v and w0, as cfg.savedetflag chooses, with a row for each
 %               photon; prop, unitinmm, and the whole table as data. w0 is also there whenever it is not all 1
 %   vol         data: the labels, with bit 31 set on the surface under the detectors
@@ -51,13 +52,21 @@ flags = write_input(weighed, fields, stem);
 if count >= 3
     flags = [flags, {'--dumpmask', '2', '--zip', 'base64'}];
 end
-run_program([flags, {'--root', folder, '-s', 'run', '-F', 'tx3', '--checkpoint', '0', '--summary', [stem, '_summary.json']}]);
+flags = [flags, {'--root', folder, '-s', 'run', '--checkpoint', '0', '--summary', [stem, '_summary.json']}];
+if any(isfield(cfg, {'channels', 'maxdistance', 'probe'}))
+    run_program([flags, {'-F', 'h5', '--keep-state', '0'}]);
+else
+    run_program([flags, {'-F', 'tx3'}]);
+end
 
 summary = jsondecode(fileread([stem, '_summary.json']));
 for i = 1:numel(summary.warnings)
     warning('mcsim:run', '%s', strrep(summary.warnings{i}, [stem, '.json'], 'cfg'));
 end
-outputs = {read_fluence([stem, '.tx3'], cfg, summary), [], [], [], []};
+outputs = {read_fluence(stem, cfg, summary), [], [], [], []};
+if isfile([stem, '.h5'])
+    outputs{1} = read_signals(stem, outputs{1});
+end
 [outputs{2}, outputs{4}] = read_detected([stem, '.mch'], cfg, is_w_extra && ~isfield(summary, 'guide'));
 if count >= 3
     outputs{3} = read_mask([stem, '_vol.jnii']);

@@ -9,6 +9,10 @@ std::string place_name(const Scene& scene, const std::string& axis, std::size_t 
     if (axis == "wavelength" && place < scene.spectrum.size()) {
         return concat(scene.spectrum[place].nm, " nm");
     }
+    if (axis == "channel" && scene.channels) {
+        const auto [source, detector] = scene.channels->pairs.at(place);
+        return concat("S", source + 1, "-D", detector + 1);
+    }
     place = axis == "source" && scene.channels ? scene.channels->sources.at(place).place : place;
     const std::string given =
         axis == "source" && place < scene.light.sources.size() ? scene.light.sources[place].name

@@ -132,7 +132,7 @@ HeldResult Job::result(bool with_arrays) const {
 
 McxOutput Job::mcx_output() const {
     const Scene& scene = run_.scene;
-    McxResult view = mcx_view(scene, *run_.tallies.read(0), {});
+    McxResult view = scene.channels ? McxResult() : mcx_view(scene, *run_.tallies.read(0), {});
     McxOutput output{.normalizer = view.normalizer,
                      .voxel_mm = scene.grid.spacing_mm,
                      .is_complex = scene.has_complex_volume(),

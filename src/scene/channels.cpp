@@ -41,6 +41,7 @@ void shine_source(const Scene& whole, const Channels::Member& source, Scene& sce
         const std::uint32_t place = channels.pairs[channel].detector;
         scene.detectors.emplace_back(whole.detectors[place]).number = static_cast<int>(place) + 1;
     }
+    scene.recording.complex = whole.has_complex_volume();
     scene.recording.mus_map = channels.matrix.with_mus;
     if (!channels.detectors_as_sources.empty()) {
         scene.recording.quantity = Quantity::fluence;

@@ -201,3 +201,14 @@ def test_a_smooth_run_resumes_without_its_mesh_file(tmp_path):
     (tmp_path / "body.stl").unlink()
     run(tmp_path, "resume", "part.h5", "-n", 4000)
     assert_same_bits(Result(tmp_path / "part.h5"), whole)
+
+
+def test_no_photon_sticks_where_three_media_meet():
+    """Two thin rods overlap in air, so that much of the light is totally reflected near their seams."""
+    rods = [
+        {"Cylinder": {"Tag": tag, "C0": [1.4, 1.5, z], "C1": [1.6, y, z], "R": 0.02}}
+        for tag, y, z in ((1, 1.503, 1.505), (2, 1.5, 1.495))
+    ]
+    shapes = [{"Grid": {"Tag": 0, "Size": [3, 3, 3]}}, *rods]
+    scene = clear_scene(shapes, [[0, 20, 0, 1.8], [0, 20, 0, 2.6]], (1.5, 1.5, 1.5), size=(3, 3, 3))
+    assert mcsim.simulate(scene, photons=100_000).energy["escaped"] == pytest.approx(1)

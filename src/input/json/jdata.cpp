@@ -20,7 +20,7 @@ std::optional<StoredArray> follow_reference(const Node& name, const Surroundings
         return std::nullopt;
     }
     // In the order of Array::Values.
-    constexpr std::array elements{Element::float32, Element::float64, Element::uint8, Element::uint16,
+    constexpr std::array elements{Element::float32, Element::float64, Element::uint8,  Element::uint16,
                                   Element::int32,   Element::uint32,  Element::uint64, Element::int64};
     static_assert(elements.size() == std::variant_size_v<Array::Values>);
     const Array& source = surroundings.arrays->at(name.text());

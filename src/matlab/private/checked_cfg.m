@@ -22,6 +22,9 @@ needed = known([fields.required]);
 if ~isfield(cfg, 'shapes')
     needed{end + 1} = 'vol';
 end
+if isfield(cfg, 'probe')
+    needed = setdiff(needed, {'srcpos', 'srcdir'});
+end
 missing = setdiff(needed, fieldnames(cfg));
 if ~isempty(missing)
     error('mcsim:input', 'cfg.%s: is missing', missing{1});
@@ -29,9 +32,9 @@ end
 if ~isequal(field_or(cfg, 'issaveerror', 0), 0)
     warning('mcsim:input', 'cfg.issaveerror: is ignored, since mcsimlab gives no errors of the volume');
 end
-is_fluence = any(strcmpi(field_or(cfg, 'outputtype', 'flux'), {'flux', 'fluence', 'energy', 'length'}));
-if is_fluence && field_or(cfg, 'omega', 0) ~= 0 && field_or(cfg, 'issave2pt', 1)
-    error('mcsim:input', 'cfg.omega: a complex fluence is not supported; transform the time gates');
+% In MCX, modulated light makes these a complex fluence rate.
+if field_or(cfg, 'omega', 0) ~= 0 && isscalar(field_or(cfg, 'seed', 0)) && any(strcmpi(field_or(cfg, 'outputtype', ''), {'energy', 'length'}))
+    cfg.outputtype = 'flux';
 end
 end
 

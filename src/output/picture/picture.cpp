@@ -117,9 +117,9 @@ void draw_legend(Canvas& canvas, int left, int height, const Scene& scene,
 }
 
 /// The first wavelength and source, summed over gates. Signed patterns give their magnitude.
-ValueOf fluence_of(const Scene& scene, const Array& fluence) {
-    return [&values = fluence.as<float>(), bins = scene.tally_bins(),
-            gates = scene.time.gates](const SlicePoint& point) -> std::optional<double> {
+ValueOf sum_over_gates(const Scene& scene, const Array& array, std::size_t gates) {
+    return [&values = array.as<float>(), bins = scene.tally_bins(),
+            gates](const SlicePoint& point) -> std::optional<double> {
         if (!point.tally_index) {
             return std::nullopt;
         }
@@ -177,12 +177,17 @@ void write_picture(const std::filesystem::path& png, const Scene& scene, const R
     std::string subject = "media";
     std::string bar_title;
     ValueOf value_of;
-    const bool has_fluence = result != nullptr && result->arrays.contains("fluence");
-    if (has_fluence) {
+    const bool has_matrix = result != nullptr && result->arrays.contains("sensitivity/total");
+    const bool has_fluence = has_matrix || (result != nullptr && result->arrays.contains("fluence"));
+    if (has_matrix) {
+        subject = concat("sensitivity, summed over ", scene.channels->pairs.size(), " channels");
+        bar_title = "mean path in mm";
+        value_of = sum_over_gates(scene, result->arrays.at("sensitivity/total"), 1);
+    } else if (has_fluence) {
         const Array& fluence = result->arrays.at("fluence");
         subject = fluence_title(scene, *result, fluence);
         bar_title = concat("fluence per mm", superscript, 2);
-        value_of = fluence_of(scene, fluence);
+        value_of = sum_over_gates(scene, fluence, scene.time.gates);
     } else if (!volume.optics.empty()) {
         bar_title = "absorption coefficient per mm";
         value_of = [&](const SlicePoint& point) { return volume.optics[point.voxel].mua; };

@@ -109,10 +109,10 @@ function curveMarks(x, curve, index, across, up) {
         ]);
 }
 
-function lineChart({ title, x, curves, xTitle, yTitle, logarithmic, remark }) {
+function lineChart({ title, x, curves, xTitle, yTitle, logarithmic, xLogarithmic, remark }) {
     const [first, last] = extent(x);
     const margin = x.length > 1 ? (last - first) / (2 * (x.length - 1)) : Math.abs(first) / 10 || 1;
-    const across = linearScale(first - margin, last + margin, 76, 575);
+    const across = xLogarithmic ? valueScale(x, true, 76, 575) : linearScale(first - margin, last + margin, 76, 575);
     const up = valueScale(
         curves.flatMap((curve) => curve.y),
         logarithmic,

@@ -22,6 +22,7 @@ if (data.scene) {
         ...present([
             runHeader(),
             viewer.element,
+            capSection(),
             energySection(),
             detectorSection(),
             profileSection(),

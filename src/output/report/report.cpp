@@ -1,6 +1,7 @@
 #include "output/report/report.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
@@ -118,6 +119,39 @@ Json curves_data(const Scene& scene, const Result& result, const std::string& pa
     return data;
 }
 
+/// Each channel's time curve in at most 100 bins, as hundredths of a decade; null where it is dark.
+Json channel_curves(const Result& result) {
+    constexpr std::size_t most_bins = 100, most_curves = 2000;
+    const Array& array = result.arrays.at("channels/curve");
+    const auto& values = array.as<double>();
+    const auto& times = result.arrays.at("curve_time").as<double>();
+    const std::size_t width = (times.size() + most_bins - 1) / most_bins;
+    const auto sum = [&](const double* first) { return std::accumulate(first, first + width, 0.0); };
+    Json data{{"times", Json::array()}, {"rows", Json::array()}};
+    for (std::size_t bin = 0; bin + width <= times.size(); bin += width) {
+        data["times"].push_back(sum(&times[bin]) / static_cast<double>(width));
+        for (std::size_t row = 0; row < std::min(values.size() / times.size(), most_curves); ++row) {
+            const double light = sum(&values[row * times.size() + bin]);
+            data["rows"][row].push_back(light > 0 ? Json(std::lround(100 * std::log10(light))) : Json());
+        }
+    }
+    return data;
+}
+
+Json cap_data(const Scene& scene, const Result& result) {
+    Json data{{"curves", channel_curves(result)}};
+    for (const Source& source : scene.light.sources) {
+        data["sources"].push_back({{"name", source.name},
+                                   {"position", scene.grid.to_mm(source.position)},
+                                   {"direction", scene.grid.direction_in_frame(source.direction)}});
+    }
+    for (const Detector& detector : scene.detectors) {
+        data["detectors"].push_back(
+            {{"name", detector.name}, {"position", scene.grid.to_mm(detector.position)}});
+    }
+    return data;
+}
+
 /// Names from the input reach the page only inside this JSON, where no "<" can end the element.
 std::string embedded_json(const Json& data) {
     std::string safe;
@@ -164,13 +198,17 @@ std::string report_html(const Scene& scene, const Result& result) {
               {"scene", scene_data(scene)},
               {"view", view_data(scene)},
               {"plots", Json::object()}};
-    for (const char* path : {"detectors/curve", "detectors/amplitude", "detectors/phase", "reflectance",
-                             "dose/fluence_by_depth", "dose/absorbed_by_depth"}) {
+    for (const char* path : {"detectors/curve", "detectors/convolved_curve", "detectors/g1", "channels/g1",
+                             "detectors/amplitude", "detectors/phase", "reflectance", "dose/fluence_by_depth",
+                             "dose/absorbed_by_depth"}) {
         const auto found = result.arrays.find(path);
         if (found != result.arrays.end() && !found->second.axes.empty() &&
             std::ranges::count(found->second.shape, 0) == 0) {
             data["plots"][path] = curves_data(scene, result, path, found->second);
         }
+    }
+    if (scene.channels && result.arrays.contains("channels/curve") && result.arrays.contains("curve_time")) {
+        data["cap"] = cap_data(scene, result);
     }
     data["volumes"] = pack_volumes(scene, result);
     return page(std::move(data));

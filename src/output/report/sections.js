@@ -168,7 +168,7 @@ const energySection = () =>
     );
 
 /** The chart of an array along its last axis, if the run has that array. */
-function arrayChart(arrayPath, title, xTitle, quantity, { xFactor = 1, logarithmic = true } = {}) {
+function arrayChart(arrayPath, title, xTitle, quantity, { xFactor = 1, logarithmic = true, xLogarithmic } = {}) {
     const plot = data.plots[arrayPath];
     return (
         plot &&
@@ -176,6 +176,7 @@ function arrayChart(arrayPath, title, xTitle, quantity, { xFactor = 1, logarithm
             title,
             xTitle,
             logarithmic,
+            xLogarithmic,
             yTitle: plot.units === "1" ? quantity : `${quantity} (${prettyUnits(plot.units)})`,
             x: plot.x.map((x) => x * xFactor),
             curves: plot.curves,
@@ -193,6 +194,7 @@ function detectorName({ name, detector }) {
 function detectorTables(detectors) {
     const ifLit = (cell) => (row) => (row.photons === 0 ? "–" : cell(row));
     const identity = [
+        ["Channel", (row) => row.channel],
         ["Detector", detectorName],
         ["Wavelength (nm)", (row) => row.wavelength],
         ["Source", (row) => row.source],
@@ -222,12 +224,18 @@ const detectorSection = () =>
     summary.detectors?.length > 0 &&
     section(
         "detectors",
-        "Detectors",
+        summary.channels ? "Channels" : "Detectors",
         detectorTables(summary.detectors),
         columns(
             arrayChart("detectors/curve", "Time of flight", "Time (ns)", "Signal in each bin", {
                 xFactor: 1e9,
             }),
+            arrayChart("detectors/convolved_curve", "With the instrument's response", "Time (ns)", "Signal in each bin", {
+                xFactor: 1e9,
+            }),
+            ["detectors/g1", "channels/g1"].map((g1) =>
+                arrayChart(g1, "Field correlation", "Delay (s)", "g1", { logarithmic: false, xLogarithmic: true }),
+            ),
             arrayChart("detectors/amplitude", "Amplitude", "Frequency (MHz)", "Amplitude", { xFactor: 1e-6 }),
             arrayChart("detectors/phase", "Phase", "Frequency (MHz)", "Lag", {
                 xFactor: 1e-6,

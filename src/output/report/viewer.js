@@ -3,15 +3,15 @@
 const noLight = 0x9aa0a8;
 const mediumName = (medium) => data.scene.media[medium - 1]?.name ?? `medium ${medium}`;
 
-function colourBar(anchors, low, high, title, tickText) {
+function colourBar(anchors, low, high, title, tickText, id = "ramp") {
     const stop = (colour, i) =>
         svg("stop", { offset: i / (anchors.length - 1), "stop-color": cssColour(colour) });
     return drawing(
         620,
         60,
         title,
-        svg("linearGradient", { id: "ramp" }, anchors.map(stop)),
-        svg("rect", { x: 30, y: 0, width: 560, height: 16, fill: "url(#ramp)" }),
+        svg("linearGradient", { id }, anchors.map(stop)),
+        svg("rect", { x: 30, y: 0, width: 560, height: 16, fill: `url(#${id})` }),
         bottomAxis(logScale(low, high, 30, 590, tickText), 16, title),
     );
 }
@@ -172,7 +172,8 @@ class Viewer {
             "Point at a slice to read a value, and click to move the other slices there.",
             "Sources are blue and detectors green; those outside a slice are faint.",
             this.shown
-                ? "Values are per unit of energy that entered the tissue, and rounded to 2 % for this page."
+                ? `Values are ${this.field.units === "mm" ? "mean paths" : "per unit of energy that entered the tissue"}, ` +
+                  "and rounded to 2 % for this page."
                 : "This run kept no fluence volume.",
             this.shown?.step > 1 &&
                 `To keep the page small, they are means over blocks of ${this.shown.step} ` +

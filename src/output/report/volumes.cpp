@@ -99,15 +99,18 @@ std::string pack_frame(const Field& field, const Gates& wanted, const Blocks& bl
 
 std::vector<Field> list_fields(const Scene& scene, const Result& result) {
     std::vector<Field> fields;
-    for (const auto& [path, quantity] : {std::pair<std::string, const char*>{"fluence", "Fluence"},
-                                         {"jacobian/mua", "Jacobian for μa"},
-                                         {"jacobian/mus", "Jacobian for μs"},
-                                         {"guide/importance", "Importance"}}) {
+    for (const auto& [path, quantity] :
+         {std::pair<std::string, const char*>{"sensitivity/total", "Summed sensitivity"},
+          {"fluence", "Fluence"},
+          {"adjoint/mua", "Adjoint derivative for μa"},
+          {"jacobian/mua", "Jacobian for μa"},
+          {"jacobian/mus", "Jacobian for μs"},
+          {"guide/importance", "Importance"}}) {
         const auto array = result.arrays.find(path);
         if (array == result.arrays.end()) {
             continue;
         }
-        const bool has_gates = path != "guide/importance";
+        const bool has_gates = path == "fluence" || path.starts_with("jacobian/");
         const std::size_t size = scene.tally_bins() * (has_gates ? scene.time.gates : 1);
         const std::span values(array->second.as<float>());
         const auto errors = result.arrays.find(path + "_error");

@@ -11,10 +11,12 @@ from ._devices import close_devices, gpuinfo
 from ._job import SimulationWarning
 from ._pmcx import mcxlab, run, version
 from ._result import Result, load
+from ._reweight import Reweighted
 from ._simulate import simulate
 
 __all__ = [
     "Result",
+    "Reweighted",
     "SimulationWarning",
     "__version__",
     "close_devices",

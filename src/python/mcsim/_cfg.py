@@ -54,6 +54,16 @@ def _replays(cfg: Cfg) -> bool:
     return np.ndim(cfg.get("seed", 0)) == 2
 
 
+def _has_channels(cfg: Cfg) -> bool:
+    """Whether it names channels, for which MCX's arrays have no place."""
+    return not cfg.keys().isdisjoint(("channels", "maxdistance", "probe"))
+
+
+def wants_result(cfg: Cfg) -> bool:
+    """Whether it asks for anything that only a `Result` has."""
+    return _has_channels(cfg) or not cfg.keys().isdisjoint(("delays", "irf", "irfwidth", "ismoments"))
+
+
 def _is_unset(key: str, value: object) -> bool:
     if isinstance(value, np.ndarray):
         # Seeds of no photons are a replay of nothing, which must not turn into a new run.
@@ -79,7 +89,8 @@ def check_keys(cfg: Cfg) -> list[str]:
     """Raise ValueError for keys that are missing, misspelt or not supported; give warnings of other keys."""
     needed = [field.name for field in _FIELDS.values() if field.required]
     needed += [*([] if "shapes" in cfg else ["vol"]), *([] if _replays(cfg) else ["nphoton"])]
-    errors = [f"{_label(key)}: is missing" for key in needed if key not in cfg]
+    given = {*cfg, *(("srcpos", "srcdir") if "probe" in cfg else ())}
+    errors = [f"{_label(key)}: is missing" for key in needed if key not in given]
     notes = []
     for key in (key for key in cfg if key not in _FIELDS):
         if key == "polprop":
@@ -100,11 +111,8 @@ def check_keys(cfg: Cfg) -> list[str]:
 def _check_outputs(cfg: Cfg) -> None:
     quantity = str(cfg.get("outputtype", "flux")).lower()
     has_volume = cfg.get("issave2pt", 1)
-    if cfg.get("omega") and has_volume and quantity in ("flux", "fluence", "energy", "length"):
-        raise ValueError(
-            "cfg['omega']: a complex flux is not supported; transform the time gates, or see the detectors' "
-            "amplitude and phase from simulate()"
-        )
+    if cfg.get("issaveerror") and cfg.get("omega"):
+        raise ValueError("cfg['issaveerror']: cannot be used with omega; simulate() gives each part's error")
     if cfg.get("issaveerror") and not (has_volume and quantity in ("flux", "fluence", "energy")):
         raise ValueError("cfg['issaveerror']: needs a volume whose outputtype is flux, fluence or energy")
 
@@ -148,7 +156,9 @@ def _converted_flags(cfg: Cfg) -> Flags:
     if cfg.get("omega"):
         flags |= _flag("omega", cfg["omega"] / math.tau)
     # Here "flux" is the fluence rate, which is the default. In the JSON form it is the fluence.
-    if str(cfg.get("outputtype", "flux")).lower() != "flux":
+    # In MCX, modulated light makes the energy and the length a complex fluence rate too.
+    rates = ("flux", "energy", "length") if cfg.get("omega") and not _replays(cfg) else ("flux",)
+    if str(cfg.get("outputtype", "flux")).lower() not in rates:
         flags |= _flag("outputtype", cfg["outputtype"])
     return flags
 
@@ -168,7 +178,7 @@ def request_of(cfg: Cfg) -> _core.Request:
             request.input = json.dumps({"Shapes": json.loads(shapes).get("Shapes")})
     flags = _direct_flags({"issaveerror": _FIELDS["issaveerror"].usual, **cfg})
     # The arrays that come back are those of MCX's formats, which obey keys that HDF5 does not.
-    flags["Session.OutputFormat"] = ("cfg", "mc2")
+    flags["Session.OutputFormat"] = ("cfg", "h5" if _has_channels(cfg) else "mc2")
     set_flags(request, flags | _converted_flags(cfg))
     return request
 

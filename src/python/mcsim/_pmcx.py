@@ -7,13 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._cfg import Cfg, check_keys, execution_of, given_keys, request_of
+from ._cfg import Cfg, check_keys, execution_of, given_keys, request_of, wants_result
 from ._detected import COLUMN_LETTERS, SomePhotons, detphoton
 from ._devices import gpuinfo
 from ._job import advance, input_warnings, warn
 from ._lifetime import library_call
+from ._result import Result
 
 _VOLUMES = ("flux", "flux_error", "dref")
+_ADJOINT_MAPS = ("jmua", "jd", "jmus", "jmusp")
 _LAUNCH_WEIGHT = 1 << COLUMN_LETTERS.index("w")
 
 
@@ -52,11 +54,17 @@ def _stat_of(summary: dict[str, Any], output: _core.McxOutput) -> dict[str, Any]
 
 
 def _collect(job: _core.Job, output: _core.McxOutput, cfg: Cfg) -> dict[str, Any]:
-    held = job.result(with_arrays=bool(cfg.get("issaveerror")))
+    held = job.result(with_arrays=bool(cfg.get("issaveerror")) or wants_result(cfg))
     summary = json.loads(held.summary())
     result: dict[str, Any] = {name: np.asarray(array).T for name, array in output.arrays().items()}
-    if "fluence_error" in (arrays := held.arrays()):
+    if "fluence_error" in (arrays := held.arrays()) and "flux" in result:
         result["flux_error"] = _error_of(result["flux"], arrays)
+    for name in result.keys() & {"flux", "dref", *_ADJOINT_MAPS} if output.is_complex else ():
+        real, imaginary = result[name][..., :1], result[name][..., 1:]
+        result[name] = np.asfortranarray(real if name == "dref" else real + 1j * imaginary)
+    result |= {name: result[name][..., 0] for name in _ADJOINT_MAPS if name in result}
+    if wants_result(cfg):
+        result["result"] = Result(held)
     result |= {name: _in_pmcx_shape(result[name]) for name in _VOLUMES if name in result}
     if cfg.get("dumpmask"):
         result["vol"] = np.asfortranarray(job.mask())
@@ -84,6 +92,7 @@ def run(cfg: Cfg | None = None, /, **keys: Any) -> dict[str, Any]:
         pmcx's keys, with arrays in Fortran order: `flux` [x, y, z, gate], `stat`, and where they were asked
         for `dref`, `detp` [column, photon], `seeds`, `traj` and `vol`. Further keys are `energy`,
         `energy_error`, `detectors` and `summary`, and with `issaveerror=1` the standard error `flux_error`.
+        With channels, a response or delays, `result` is a `Result`.
 
     Raises:
         ValueError: for bad input, a misspelt key included.

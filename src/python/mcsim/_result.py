@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
 from ._lifetime import library_call
+from ._reweight import Properties, Reweighted, reweight
 
 
 def _whole(array: _core.Array) -> NDArray[Any]:
@@ -100,6 +101,25 @@ class Result(Mapping[str, NDArray[Any]]):
         """The detected photons, with an array for each field: detector, weight, time, path and so on."""
         prefix = "detected/"
         return {path.removeprefix(prefix): array for path, array in self.items() if path.startswith(prefix)}
+
+    def sensitivity(self, of: Literal["mua", "mus"] = "mua") -> Any:
+        """The channels' sensitivity matrix in mm, as a `scipy.sparse.csr_array`. It needs SciPy.
+
+        Row = wavelength x channels + channel, and column = (z Ny + y) Nx + x, or the bin or the vertex.
+        """
+        from scipy.sparse import csr_array
+
+        parts = tuple(self[f"sensitivity/{of}/{name}"] for name in ("data", "indices", "indptr"))
+        return csr_array(parts, shape=tuple(self["sensitivity/shape"]))
+
+    def reweight(self, mua: Properties = None, mus: Properties = None) -> Reweighted:
+        """The signals and time curves at other properties, with errors and derivatives, from the records.
+
+        Each argument, in 1/mm, has a value for each medium after row 0, or is `[wavelength, medium]`, or is a
+        dict by label. `mus` needs column S in the records, and bears only small changes. A warning says when
+        too few photons carry a signal.
+        """
+        return reweight(self, mua, mus)
 
     @cached_property
     def input(self) -> dict[str, Any]:

@@ -143,11 +143,6 @@ void validate_instrument(const Scene& scene, Problems& problems) {
     if (scene.light.selection == Light::with_detectors && !scene.channels) {
         validate_shining(scene, problems);
     }
-    const bool for_detectors = scene.response || !scene.delays.empty() || scene.recording.moments;
-    if (for_detectors && scene.output.format != Format::h5) {
-        problems.warn("Session.OutputFormat",
-                      "has no place for g1, convolved curves or moments; -F h5 has them");
-    }
 }
 
 }  // namespace mcsim
