@@ -20,7 +20,7 @@ Values = NDArray[np.float64]
 NAMES = ("upper mua", "lower mua", "upper mus'", "lower mus'")
 TRUTH = np.array([0.012, 0.02, 1.2, 0.8])  # 1/mm
 START = TRUTH * [1.3, 0.7, 0.7, 1.3]
-STEPS = (0.03, 0.03, 0.1, 0.1, 0.3, 1, 1)  # shares of the photons: a rough curve will do while the guess is
+STEPS = (0.1, 0.1, 0.1, 0.3, 0.3, 1, 1, 1)  # shares of the photons: a rough curve will do while the guess is
 
 
 def run(properties: Values, photons: float, seed: int, records: float) -> mcsim.Result:
@@ -47,21 +47,26 @@ def curve_of(result: mcsim.Result) -> tuple[Values, Values]:
 
 def step(guess: Values, measured: Values, noise: Values, photons: float, seed: int) -> tuple[Values, Values]:
     """The next guess and its relative errors. All is in logarithms, in which the curve is nearly linear."""
-    result = run(guess, photons, seed, records=2e6)
+    result = run(guess, photons, seed, records=4e6)
     curve, error = curve_of(result)
     slopes = result.reweight()
     used = (measured > 10 * noise) & (curve > 5 * error) & (slopes.curve[0] > 0)
     sigma = np.hypot(noise[used] / measured[used], error[used] / curve[used])
     derivatives = np.hstack([slopes.curve_by_mua[0], slopes.curve_by_mus[0]])
-    design = derivatives[used] * guess / (slopes.curve[0, used] * sigma)[:, None]
+    # The derivatives by mus are noisy, which would stall the fit, and smooth in the logarithm of time.
+    times = np.log(result["curve_time"][used])
+    columns = (derivatives[used] * guess / slopes.curve[0, used, None]).T
+    design = np.transpose(
+        [np.polynomial.Legendre.fit(times, one, 6, w=1 / sigma)(times) / sigma for one in columns]
+    )
     change = np.linalg.lstsq(design, np.log(measured[used] / curve[used]) / sigma, rcond=None)[0]
     errors = np.sqrt(np.diag(np.linalg.inv(design.T @ design)))
     return guess * np.exp(change / max(1, abs(change).max() / 0.3)), errors
 
 
 def main() -> None:
-    photons = float(sys.argv[1]) if len(sys.argv) > 1 else 1e8
-    warnings.filterwarnings("ignore", ".*have no record")
+    photons = float(sys.argv[1]) if len(sys.argv) > 1 else 5e7
+    warnings.filterwarnings("ignore", ".*(have no record|share transmitted)")
     start = time.perf_counter()
     measured, noise = curve_of(run(TRUTH, photons, seed=1000, records=0))
     guess = START

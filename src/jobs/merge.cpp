@@ -15,10 +15,39 @@ namespace {
 std::uint64_t tally_fingerprint(Scene scene) {
     scene.photons = scene.replay ? scene.photons : 1;
     scene.seed = 1;
+    scene = in_layout(0, scene);
     scene.output = {};
     scene.recording.trajectories = false;
     scene.recording.max_trajectory_points = Recording().max_trajectory_points;
     return input_fingerprint(std::move(scene));
+}
+
+/// A release, or a machine with less memory, may have summed less for the same input. What only `run` has is
+/// then dropped, so that nothing is made from some of the photons alone.
+void keep_shared_sums(Run& run, const Scene& other) {
+    Scene scene = run.scene;
+    scene.recording.errors = scene.recording.errors && other.recording.errors;
+    scene.recording.complex = scene.recording.complex && other.recording.complex;
+    if (scene.recording.errors == run.scene.recording.errors &&
+        scene.recording.complex == run.scene.recording.complex) {
+        return;
+    }
+    TallyStore store(scene, scene.output.folder);
+    for (std::size_t stage = 0; stage < store.size(); ++stage) {
+        const std::shared_ptr all = run.tallies.read(stage);
+        Tallies kept(scene.at_stage(stage));
+        const auto copy = [](const TileSums& from, TileSums& to) {
+            to = from.reduced(to.tile_count() * tile_cells, to.batches());
+        };
+        copy(all->volume, kept.volume);
+        copy(all->counters, kept.counters);
+        copy(all->sensitivity, kept.sensitivity);
+        kept.done = all->done;
+        kept.records = all->records;
+        store.add(stage, std::move(kept));
+    }
+    run.scene = scene;
+    run.tallies = std::move(store);
 }
 
 /// The photons that one file held, by stage and seed.
@@ -109,7 +138,7 @@ std::uint64_t input_fingerprint(Scene scene) {
 bool continues(const Scene& stored, const Scene& asked) {
     const Scene as_stored = stored_scene(asked.output.name, {.input = scene_to_json(asked)});
     return (asked.seed_from_clock || stored.seed == asked.seed) && stored.photons >= asked.photons &&
-           tally_fingerprint(in_layout(0, stored)) == tally_fingerprint(in_layout(0, as_stored));
+           tally_fingerprint(stored) == tally_fingerprint(as_stored);
 }
 
 Run merge_runs(const std::vector<std::filesystem::path>& files, bool allow_gaps) {
@@ -136,6 +165,8 @@ Run merge_runs(const std::vector<std::filesystem::path>& files, bool allow_gaps)
         refuse_overlap(pieces, piece);
         pieces.push_back(piece);
         note_shard(wholes, run, file);
+        keep_shared_sums(merged, run.scene);
+        keep_shared_sums(run, merged.scene);
         merged.tallies.add(std::move(run.tallies));
         merged.arithmetic.merge(run.arithmetic);
     }

@@ -30,6 +30,19 @@ std::span<Sum> TileSums::light(const std::vector<std::size_t>& dark_tiles) {
     return {block, count};
 }
 
+TileSums TileSums::reduced(std::size_t cells, std::uint32_t batches) const {
+    TileSums fewer(cells, batches);
+    std::vector<std::size_t> lit = lit_tiles();
+    std::erase_if(lit, [&](std::size_t index) { return index >= fewer.tile_count(); });
+    std::ranges::fill(fewer.light(lit), 0);
+    for (const std::size_t index : lit) {
+        for (std::size_t i = 0; i < sums_per_tile(); ++i) {
+            fewer.tiles_[index][i % fewer.sums_per_tile()] += tiles_[index][i];
+        }
+    }
+    return fewer;
+}
+
 void TileSums::add(TileSums other) {
     if (blocks_.empty()) {
         *this = std::move(other);

@@ -53,6 +53,9 @@ public:
 
     void add(TileSums other);
 
+    /// Its first `cells`, with batch b added to batch b mod `batches`.
+    TileSums reduced(std::size_t cells, std::uint32_t batches) const;
+
 private:
     std::uint32_t batches_ = 1;
     std::vector<Sum*> tiles_;

@@ -1,5 +1,6 @@
 """The features that test_pairs.py combines. Each choice is a function that changes a Trial.
 
+Channels and detectors that shine change the shape of the result, so an invariant makes a run of their own.
 To add a feature, add its choices to FACTORS, and to CLASHES any pair that mcsim refuses.
 """
 
@@ -109,6 +110,13 @@ def built_detectors(trial):
     second |= {"Size": [12, 12], "Dir": [0, 0, 1], "R": 1.5}
 
 
+def timing(trial):
+    trial.scene["Session"]["DoMoments"] = True
+    trial.source["WaveLength"] = 700
+    trial.scene["Optode"]["Detector"][0]["InnerR"] = 1.5
+    trial.scene["Optode"] |= {"Response": {"FWHM": 2e-11}, "Correlation": {"Delays": [0, 1e-3], "Db": 1e-6}}
+
+
 def switch(name, change):
     return {f"no {name}": nothing, name: change}
 
@@ -132,6 +140,7 @@ FACTORS = {
         "mixed labels": attributes(format="mixlabel"),
     },
     "output": {
+        "fluence": nothing,
         "jacobian": keys("Session", OutputType="J"),
         "weighted length": keys("Session", OutputType="L"),
         "without volume": keys("Session", DoSaveVolume=False),
@@ -167,7 +176,9 @@ FACTORS = {
     "sweep": switch("sweep", attributes(sweeps=True)),
     "detectors": switch("fibre and rectangle", built_detectors),
     "rings": switch("rings", keys("Optode", Rings={"Count": 12, "Width": 1.5})),
-    "frequency": switch("frequencies", source(Frequency=[0, 1e9])),
+    "frequency": switch("frequencies", source(Frequency=[0, 1e9])) | {"one frequency": source(Frequency=3e9)},
+    "timing": switch("annulus, response, moments and correlation", timing),
+    "instrument": {"every pair": nothing, "channels": nothing, "detectors shine": nothing},
     "power": switch("power", source(Power=450)),
     "records": switch("few records", keys("Session", MaxDetPhoton=100)),
     "errors": switch("volume without errors", keys("Session", DoSaveError=False)),
@@ -178,4 +189,7 @@ CLASHES = [
     {"properties by voxel", "sweep"},
     {"properties by voxel", "smooth surfaces"},
     {"mixed labels", "smooth surfaces"},
+    {"properties by voxel", "annulus, response, moments and correlation"},
+    *({"channels", other} for other in ("patterns", "detecting face", "trajectories")),
+    *({"detectors shine", other} for other in ("patterns", "fibre and rectangle")),
 ]

@@ -49,3 +49,17 @@ def test_old_seeds_still_replay(folder):
     replay = Result(folder / "replay.h5")
     assert replay.summary["detected"] > 0
     assert replay["jacobian/mua"].sum() == pytest.approx(replay["detectors/mean_path"][0], rel=1e-4)
+
+
+def test_a_large_modulated_run_goes_on_with_the_sums_that_it_had(tmp_path):
+    scene = DATA / "version1_large.json"
+    shutil.copy(DATA / "version1_large_1.h5", tmp_path / "old.h5")
+    expected = result_of(tmp_path, scene, "--no-errors", "-j", {"Session.DoSaveComplex": False})
+    run(tmp_path, "merge", "old.h5", "--partial", "-s", "resumed")
+    run(tmp_path, "resume", "resumed.h5")
+    assert_same_bits(Result(tmp_path / "resumed.h5"), expected)
+
+    new = result_of(tmp_path, scene, "--shard", "2/2", "-j", {"Session.DoSaveComplex": False}, name="new")
+    assert new["fluence_error"].shape == expected["fluence"].shape
+    run(tmp_path, "merge", "new.h5", "old.h5", "-s", "merged")
+    assert_same_bits(Result(tmp_path / "merged.h5"), expected)

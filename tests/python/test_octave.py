@@ -11,7 +11,7 @@ import scipy.io
 
 import mcsim
 from small_runs import PROGRAM
-from test_pmcx_peer import pattern_source, two_layers, with_detectors
+from test_pmcx_peer import adjoint_keys, pattern_source, two_layers, with_detectors
 
 ROOT = Path(__file__).parents[2]
 pytestmark = pytest.mark.filterwarnings("ignore::mcsim.SimulationWarning")
@@ -167,3 +167,42 @@ def test_smooth_surfaces_uneven_voxels_bins_and_split_voxels(tmp_path):
     assert got["smooth"]["data"].shape == (4, 2, 7)
     assert_equal(got["smooth"]["data"], mcsim.mcxlab(cfg | keys)["flux"])
     assert_equal(got["planes"]["data"], mcsim.mcxlab(cfg | {"vol": split})["flux"])
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"omega": 1e10},
+        {"outputtype": "adjoint_mua_musp", "omega": 1e10},
+        {"outputtype": "adjoint_dcoeff"},
+        {"srcid": -2},
+    ],
+)
+def test_complex_and_adjoint_outputs(keys, tmp_path):
+    cfg = adjoint_keys(1) | {"nphoton": 1000} | keys
+    got = octave(tmp_path, cfg, "fluence = mcsimlab(cfg); extents = size(fluence.data);")
+    expected = mcsim.mcxlab(cfg)
+    assert tuple(got["extents"]) == expected["flux"].shape
+    assert_equal(got["fluence"]["data"], expected["flux"])
+    for name in {"jmua", "jd", "jmusp"} & {*expected, *got["fluence"]}:
+        assert_equal(got["fluence"][name], expected[name])
+
+
+def test_channels_and_correlation(tmp_path):
+    cfg = with_detectors(1) | {
+        "nphoton": 1000,
+        "issaveseed": 0,
+        "delays": [1e-5, 1e-4],
+        "db": 1e-6,
+        "lambda": 785,
+    }
+    code = """
+plain = mcsimlab(cfg);
+cfg.channels = [1 2; 1 1];
+cfg.outputtype = 'jacobian';
+cap = mcsimlab(cfg);"""
+    got = octave(tmp_path, cfg, code)
+    assert_equal(got["plain"]["detectors"]["g1"].T, mcsim.run(cfg)["result"]["detectors/g1"])
+    expected = mcsim.run(cfg, channels=[[1, 2], [1, 1]], outputtype="jacobian")["result"]
+    assert_equal(got["cap"]["channels"]["g1"].T, expected["channels/g1"])
+    assert_equal(got["cap"]["sensitivity"]["mua"].toarray(), expected.sensitivity().toarray())

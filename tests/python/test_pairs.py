@@ -133,6 +133,63 @@ def jacobians_predict_a_finite_difference(case):
     assert np.all(abs(np.log(signals[0] / signals[1]) - predicted) < SIGMAS * np.sqrt(variance))
 
 
+def timings_agree_with_the_records(case):
+    if not case.has("annulus, response, moments and correlation"):
+        return
+    assert case["detectors/g1"][..., 0] == pytest.approx(1, rel=1e-5)
+    assert np.all(case["detectors/g1"][..., 1] < 1)
+    assert np.all(case.total("detectors/convolved_curve", 2) <= case["detectors/signal"] * (1 + 1e-6))
+    if not case.has("few records", "patterns", "sources apart", "sweep"):
+        first = case.result["detected/detector"] == 1
+        times, weights = (case.result[f"detected/{name}"][first].astype(float) for name in ("time", "weight"))
+        variance = np.cov(times, aweights=weights, ddof=0)
+        assert case["detectors/time_variance"][0, 0] == pytest.approx(variance, rel=2e-3, abs=0)
+
+
+def a_complex_fluence_is_within_the_steady_one(case):
+    assert ("fluence_real" in case.result) == (case.has("one frequency") and case.has("fluence"))
+    if "fluence_real" in case.result:
+        size = np.hypot(case["fluence_real"], case["fluence_imaginary"])
+        assert np.all(size <= case["fluence"] * 1.0001 + 1e-9)
+        assert case["fluence_imaginary"].sum() < 0 < size.sum() / case["fluence"].sum() - 0.5
+
+
+def agree(first, second, name):
+    (a, a_error), (b, b_error) = ((one(name), one(f"{name}_error")) for one in (first, second))
+    return np.all(abs(a - b) <= SIGMAS * np.hypot(a_error, b_error))
+
+
+def channels_give_the_signals_and_their_paths(case):
+    if not case.has("channels"):
+        return
+    sources = len(np.atleast_2d(case.trial.source["Pos"]))
+    pairs = [[source + 1, detector] for source in range(sources) for detector in (1, 2)]
+    apart = case.simulate("-j", {"Optode.Source.ID": -1}, name="apart") if sources > 1 else case.result
+    result = case.simulate("-j", {"Optode.Channels": pairs, "Session.DoSaveSourceVolumes": True}, name="cap")
+    for name in ("signal", "mean_path"):
+        assert agree(
+            lambda n: result[f"channels/{n}"].ravel(), lambda n: apart[f"detectors/{n}"].ravel(), name
+        )
+    assert np.shape(result.get("fluence")) == np.shape(apart.get("fluence"))
+    if case.has("jacobian"):
+        sums = np.add.reduceat(result["sensitivity/mua/data"], result["sensitivity/mua/indptr"][:-1])
+        assert sums + result["sensitivity/cut"].ravel() == pytest.approx(
+            result["channels/mean_path"].ravel(), rel=1e-4
+        )
+
+
+def detectors_shine_beside_the_sources(case):
+    if not case.has("detectors shine"):
+        return
+    changes = {"Optode.Source.ID": -2, "Optode.DetectorDir": [[0, 0, 1]] * 2}
+    result = case.simulate("-j", changes, name="shining")
+    sources = len(np.atleast_2d(case.trial.source["Pos"]))
+    assert len(result["source"]) == sources + 2
+    if not case.has("sources summed"):
+        own = (0, slice(sources)) if case.has("sweep") else slice(sources)
+        assert agree(lambda name: result[name][own], case.__getitem__, "detectors/signal")
+
+
 def devices_and_shards_give_the_same_bits(case):
     scene = case.trial.write(case.folder)
     run(case.folder, "-f", scene, "-s", "a", "--shard", "1/2", "-G", 11, "-W", "1,2", env=TWO_DEVICES)
@@ -156,6 +213,10 @@ INVARIANTS = [
     records_give_the_signal,
     jacobians_add_to_the_mean_path,
     jacobians_predict_a_finite_difference,
+    timings_agree_with_the_records,
+    a_complex_fluence_is_within_the_steady_one,
+    channels_give_the_signals_and_their_paths,
+    detectors_shine_beside_the_sources,
     devices_and_shards_give_the_same_bits,
 ]
 

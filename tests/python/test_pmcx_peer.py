@@ -79,6 +79,32 @@ def sources_apart(pmcx, seed):
     return pmcx.run(two_layers(seed) | sources)
 
 
+def modulated(pmcx, seed):
+    return pmcx.run(two_layers(seed) | {"omega": 1e10, "outputtype": "energy"})
+
+
+def adjoint_keys(seed):
+    return two_layers(seed) | {
+        "detpos": [[11, 10, 1, 2], [7, 5, 1, 2]],
+        "detdir": [[0, 0, 1, 0]] * 2,
+        "issavedet": 0,
+    }
+
+
+def detectors_as_sources(pmcx, seed):
+    return pmcx.run(adjoint_keys(seed) | {"srcid": -2})
+
+
+def adjoint(pmcx, seed):
+    return pmcx.run(adjoint_keys(seed) | {"outputtype": "adjoint_mua_d"})
+
+
+def modulated_adjoint(pmcx, seed):
+    result = pmcx.run(adjoint_keys(seed) | {"outputtype": "adjoint_mua_d", "omega": 1e10})
+    del result["flux"]  # pmcxcl mixes up its sources and parts
+    return result
+
+
 def replay(pmcx, seed):
     first = pmcx.run(with_detectors(seed))
     again = {"seed": first["seeds"], "detphotons": first["detp"], "outputtype": "jacobian"}
@@ -95,6 +121,10 @@ CASES = [
     pattern,
     shared_patterns,
     sources_apart,
+    modulated,
+    detectors_as_sources,
+    adjoint,
+    modulated_adjoint,
     replay,
 ]
 
@@ -105,7 +135,7 @@ def layout(value, name=""):
         return {key: layout(item, key) for key, item in value.items()}
     if not isinstance(value, np.ndarray):
         return type(value).__name__
-    if name in ("flux", "dref", "prop"):
+    if name in ("flux", "dref", "prop", "jmua", "jd"):
         return str((value.dtype.name, value.shape, value.flags.f_contiguous))
     return str((value.dtype.name, value.shape[:-1] if name in ("detp", "seeds", "data") else value.shape[1:]))
 
@@ -113,8 +143,8 @@ def layout(value, name=""):
 def measures(result):
     """Numbers whose noise is near normal: sums over thick slabs along each axis, and means over photons."""
     found = {key: [result["stat"][key]] for key in ("nphoton", "energytot", "energyabs", "normalizer")}
-    for name in result.keys() & {"flux", "dref"}:
-        volume = result[name].astype(float)
+    for name in result.keys() & {"flux", "dref", "jmua", "jd"}:
+        volume = result[name].real.astype(float) + 2 * result[name].imag
         for axis, length in enumerate(volume.shape):
             profile = np.moveaxis(volume, axis, 0).reshape(length, -1).sum(1)
             found[f"{name} along axis {axis}"] = [part.sum() for part in np.array_split(profile, 4)]

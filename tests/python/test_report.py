@@ -12,6 +12,7 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
 from small_runs import GATES, mcsim, simulate, two_layers
+from test_channels import head
 from view_scenes import graded_ball
 
 HOSTILE = "</script><img src=x onerror=\"document.title='run'\"><!--&amp;"
@@ -242,3 +243,17 @@ def test_scale_plots_one_device_against_several(browser, tmp_path):
     widths = [float(bar.get_attribute("width")) for bar in page.all("#scale .bar")]
     assert [width / widths[0] for width in widths] == pytest.approx([1, 3, 3.8, 4])
     assert HOSTILE in page.one("#scale").text
+
+
+def test_a_cap_shows_each_channel_and_the_summed_sensitivity(browser, tmp_path):
+    scene = head(3000)
+    scene["Optode"]["Detector"][0]["Name"] = HOSTILE
+    scene["Optode"]["Correlation"] = {"Delays": [0, 1e-5, 1e-4], "Db": 1e-6}
+    page = Page(browser, report(tmp_path, scene=scene))
+    assert "Summed sensitivity" in page.one("#key").text
+    assert len(page.all("#cap .channel")) == 4
+    assert "Channel 1: S3 to D2, 20.1 mm" in page.one("#channel").text
+    Select(page.one("#channels")).select_by_index(1)
+    assert f"Channel 2: S1 to {HOSTILE}, 20 mm" in page.one("#channel").text
+    assert len(page.all("#channel .curve")) >= 2
+    assert "690 nm, S3-D2" in page.one("#detectors").text
