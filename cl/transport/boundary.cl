@@ -6,7 +6,16 @@ typedef struct {
     uint label;
     Surface surface;
     Vector push;  // where the surface is oblique: its normal, to the far side, in the voxel's own coordinates
+    Vector point;  // and where it was met
 } Beyond;
+
+// The point of the surface under the track's probe. If that is out of the voxel, then under the track itself:
+// to cut it back to the voxel would take it far off the surface.
+FUNCTION Vector point_met(const Track* track, Vector heading, Region region) {
+    const Vector under_probe = along(along(track->offset, PROBE, heading), -region.depth, region.normal);
+    const float depth = fma(-PROBE, inner(heading, region.normal), region.depth);
+    return within_voxel(under_probe) ? under_probe : along(track->offset, -depth, region.normal);
+}
 
 // If the track has met a true surface, it is put just beyond that.
 FUNCTION void look_into_cut(const World* world, Track* track, Beyond* beyond) {
@@ -21,7 +30,10 @@ FUNCTION void look_into_cut(const World* world, Track* track, Beyond* beyond) {
         return;
     }
     if (region.depth < JUST_CROSSED || track->voxel_change == 0) {
-        track->offset = region.depth < JUST_CROSSED ? just_beyond(probe, region) : track->offset;
+        if (region.depth < JUST_CROSSED) {
+            beyond->point = point_met(track, heading, region);
+            track->offset = into_voxel(along(beyond->point, NUDGE, region.normal));
+        }
         beyond->surface = oblique_surface(region.normal, UNEVEN ? track->per_size : vector(1.0F, 1.0F, 1.0F));
         beyond->push = region.normal;
     } else if (slide_over_gap(world, cut, track, beyond->surface.axis)) {
@@ -31,9 +43,11 @@ FUNCTION void look_into_cut(const World* world, Track* track, Beyond* beyond) {
 
 // Within a probe's length of where three media meet, the nearest surface may part the other two. A photon
 // that was reflected there would be reflected again on its other side, and so on for ever. So it passes.
-FUNCTION bool has_own_side(const World* world, const Track* track, Vector back) {
+FUNCTION bool has_own_side(const World* world, const Track* track, const Beyond* beyond) {
     const Cut cut = cut_of(world, label_of(world, track->voxel));
-    return label_in(region_at(world, cut, along(track->offset, 1.0F, back), back).content) == track->label;
+    return label_in(
+               region_at(world, cut, along(beyond->point, -NUDGE, beyond->push), beyond->push).content) ==
+           track->label;
 }
 
 // True if the photon has left the tissue, by `exit`. Otherwise it walks on, reflected or in its new medium.
@@ -41,7 +55,8 @@ FUNCTION bool meet_boundary(WorkItem* item, Photon* p, Exit* exit) {
     const World* world = item->world;
     const SceneParams* scene = &world->scene;
     Track* track = &p->track;
-    Beyond beyond = {label_of(world, track->voxel), crossed_surface(scene, track), track->direction};
+    Beyond beyond = {label_of(world, track->voxel), crossed_surface(scene, track), track->direction,
+                     track->offset};
     const uint inner_rule = scene->fresnel ? FACE_FRESNEL : FACE_OPEN;
     uint rule = is_padding(scene, beyond.label) ? scene->face_rules >> 2 * (beyond.label - scene->labels) & 3
                                                 : inner_rule;
@@ -62,11 +77,10 @@ FUNCTION bool meet_boundary(WorkItem* item, Photon* p, Exit* exit) {
         ahead = optics_of(world, p, beyond.label);
     }
     const bool oblique = CUTS && beyond.surface.axis == OBLIQUE;
-    const Vector back = scaled(beyond.push, -2.0F * NUDGE);
     if (rule == FACE_MIRROR || (rule == FACE_FRESNEL && !is_transmitted(track, beyond.surface, ahead.n) &&
-                                (!CUT_TREES || !oblique || has_own_side(world, track, back)))) {
+                                (!CUT_TREES || !oblique || has_own_side(world, track, &beyond)))) {
         if (oblique) {
-            reflect_within(track, beyond.surface, back);
+            reflect_within(track, beyond.surface, scaled(beyond.push, -2.0F * NUDGE));
         } else {
             reflect(world, track, beyond.surface);
         }

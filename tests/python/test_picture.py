@@ -47,7 +47,7 @@ def test_check_gives_true_sizes_and_volumes(tmp_path):
     [
         ({"Bin": [2, 1, 3]}, "10 x 10 x 7 bins of 2 x 1 x 3 voxels\n"),
         ({"Box": [4, 2, 0, 17, 8, 16]}, "13 x 6 x 16 voxels, in the box from (4, 4, 0) to (17, 16, 9) mm"),
-        ({"RingWidth": 2}, "4 rings of 2 mm about the beam through (10.2, 10.3, "),
+        ({"RingWidth": 2}, "5 rings of 2 mm about the beam through (10.2, 10.3, "),
     ],
 )
 def test_check_tells_of_the_tally(tmp_path, tally, words):

@@ -7,7 +7,7 @@ is_complex = field_or(summary, 'complex', false);
 if isfile(file)
     [values, size3] = read_values(file, is_complex);
     gates = round((cfg.tend - field_or(cfg, 'tstart', 0)) / cfg.tstep);
-    extents = [size3, {gates}, later_axes(cfg, is_complex || ~isempty(maps)), {[]}];
+    extents = [size3, {gates}, later_axes(cfg, is_complex, ~isempty(maps)), {[]}];
     fluence.data = reshape(values, extents{:});
     if field_or(cfg, 'issaveref', 0)
         % The real part of a modulated fluence may be negative in tissue too.
@@ -39,12 +39,12 @@ if is_complex
 end
 end
 
-function extents = later_axes(cfg, is_fluence)
+function extents = later_axes(cfg, is_complex, is_adjoint)
 % The 5th axis counts patterns or detectors. The 6th has the rest: sources, and cosine and sine parts.
-has_parts = ~is_fluence && any(strcmpi(field_or(cfg, 'outputtype', 'flux'), {'rf', 'rfmus'}));
-if ~has_parts && field_or(cfg, 'srcid', 0) >= 0
+has_parts = ~is_complex && any(strcmpi(field_or(cfg, 'outputtype', 'flux'), {'rf', 'rfmus'}));
+if ~has_parts && ~is_adjoint && field_or(cfg, 'srcid', 0) >= 0
     extents = {};
-elseif field_or(cfg, 'replaydet', 0) == -1 && ~is_fluence
+elseif field_or(cfg, 'replaydet', 0) == -1 && ~is_complex && ~is_adjoint
     extents = {field_or(cfg, 'srcnum', 1) * size(cfg.detpos, 1)};
 else
     extents = {field_or(cfg, 'srcnum', 1)};
