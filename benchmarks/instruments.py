@@ -81,7 +81,6 @@ def cap(study: Study) -> None:
         with h5py.File(study.bench.folder / "run.h5") as file:
             values, starts = file["sensitivity/mua/data"][:], file["sensitivity/mua/indptr"][:-1]
             sums = np.add.reduceat(values, starts, dtype=float) / file["channels/mean_path"][:].ravel()
-        print(run.summary["seconds"])
         print_row(
             [
                 2 * count,
@@ -102,7 +101,7 @@ def maps(study: Study) -> None:
     pairs = [(MIDDLE_SOURCE, int(detector)) for detector in ends]
     own, around = np.zeros((2, *study.distances.shape), bool)
     own[MIDDLE_SOURCE] = True
-    around[(study.distances[:, ends] < 45).any(1) & (np.arange(len(own)) % 3 == MIDDLE_SOURCE % 3)] = True
+    around[(study.distances[:, ends] < 45).any(1)] = True
     found: dict[str, list[Values]] = {"product": [], "exact": [], "long": [], "plain": []}
     for seed in (1, 2):
         for name, wanted, method, flags in (
