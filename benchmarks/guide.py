@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import geometric_mean, median
 from typing import Any
 
-import h5py  # type: ignore[import-untyped]
+import h5py
 import numpy as np
 from guide_scenes import FAR, MISJUDGED, MOUSE
 from numpy.typing import NDArray

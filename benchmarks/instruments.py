@@ -33,7 +33,7 @@ class Study:
         self.labels = voxels.reshape(stored["_ArraySize_"]).T.ravel()
 
     def run(self, changes: dict[str, Any], *flags: str) -> Run:
-        scene = ["-f", self.data / "colin27.json", "-j", self.data / "colin27-cap.json"]
+        scene: list[str | Path] = ["-f", self.data / "colin27.json", "-j", self.data / "colin27-cap.json"]
         return self.bench.run(*scene, "-j", json.dumps(changes), *flags, "-s", "run", "-G", "1")
 
     def run_pairs(self, wanted: NDArray[np.bool_], *flags: str, method: str = "auto") -> Run:
@@ -56,7 +56,11 @@ class Study:
         return rows
 
     def plain_fluence(self, position: Values, seed: int) -> Values:
-        changes = {"Optode.Source.Pos": position.tolist(), "Optode.Channels": None, "Optode.Detector": []}
+        changes: dict[str, Any] = {
+            "Optode.Source.Pos": position.tolist(),
+            "Optode.Channels": None,
+            "Optode.Detector": [],
+        }
         self.run(
             changes, "-n", str(round(1e7 * self.scale)), "-E", str(seed), "--no-errors", "--keep-state", "0"
         )

@@ -9,7 +9,7 @@ import math
 from functools import partial
 from typing import Any
 
-import h5py  # type: ignore[import-untyped]
+import h5py
 import numpy as np
 from timing import Bench, Run, option_parser
 

@@ -114,13 +114,16 @@ def curved(name: str, voxel: float = 1, from_labels: bool = False, placing: Arra
     if from_labels:
         x, y, z = ((np.arange(size[axis]) + 0.5) * voxel - centre[axis] for axis in range(3))
         squares = x[:, None, None] ** 2 + (y[:, None] ** 2) * (not is_rod) + z**2
-        shapes: Any = jdata(np.sum([squares <= radius**2 for radius in radii], 0, np.uint8))
+        shapes: Any = jdata(np.array([squares <= radius**2 for radius in radii]).sum(0, np.uint8))
     else:
         ends = {"C0": listed(centre - [0, 9, 0]), "C1": listed(centre + np.array([0, 9, 0]))}
         kind, place = ("Cylinder", ends) if is_rod else ("Sphere", {"O": listed(centre)})
         shapes = [{"Grid": {"Tag": 0, "Size": size.tolist()}}, {"Unit": "mm"}]
         shapes += [{kind: {"Tag": tag + 1, "R": radius, **place}} for tag, radius in enumerate(radii)]
-    source = {"Pos": [centre[0] + case.get("beam_offset_mm", 0), centre[1], -1], "Dir": [0, 0, 1]}
+    source: dict[str, Any] = {
+        "Pos": [centre[0] + case.get("beam_offset_mm", 0), centre[1], -1],
+        "Dir": [0, 0, 1],
+    }
     if case["beam_radius_mm"] > 0:
         source |= {"Type": "disk", "Param1": [case["beam_radius_mm"]]}
     detectors = [

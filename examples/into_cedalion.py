@@ -3,8 +3,8 @@
 
     examples/into_cedalion.py [PHOTONS]
 
-The head is that of cap.json, under a denser patch. The change in optical density comes from two runs of its
-own, with and without the absorber. With a head model of Cedalion's, give its `brain.vertices` instead.
+The head is that of cap.json, under a denser patch. The change in optical density comes from the detected photons of
+another run, reweighted for the absorber. With a head model of Cedalion's, give its `brain.vertices` instead.
 """
 
 import sys
@@ -49,7 +49,7 @@ def main() -> None:
     from cedalion.imagereco.forward_model import ForwardModel, apply_inv_sensitivity
     from cedalion.imagereco.solver import pseudo_inverse_stacked
 
-    photons = float(sys.argv[1]) if len(sys.argv) > 1 else 1e7
+    photons = float(sys.argv[1]) if len(sys.argv) > 1 else 2e6
     optodes = on_sphere(85, np.arange(-30.0, 31, 15))
     cortex = on_sphere(71, np.arange(-36.0, 37, 3))
     absorber = cortex[np.argmin(np.linalg.norm(cortex[:, :2] - [86, 74], axis=1))]
@@ -60,18 +60,19 @@ def main() -> None:
     matrix = {"Session.Sensitivity": {"Labels": BRAIN, "Vertices": cortex}}
     result = mcsim.simulate(HEAD, patch | matrix, photons=photons, seed=1)
 
-    # One seed and no guide give the same paths in both runs, so that their ratio has little noise.
     media = result.input["Domain"]["Media"]
-    ball = {"Domain.Paint": [{"Sphere": {"Tag": len(media), "O": absorber - [0, 0, 5], "R": 5}}]}
-    signals = []
-    for more in (0, 0.02):
-        active = media[4] | {"mua": np.add(media[4]["mua"], more)}
-        changes = patch | ball | {"Domain.Media": [*media, active], "Session.OutputType": "F"}
-        run = mcsim.simulate(HEAD, changes, photons=10 * photons, seed=2, guide=False)
-        signals.append(run["channels/signal"])
+    ball = {
+        "Domain.Paint": [{"Sphere": {"Tag": len(media), "O": absorber - [0, 0, 5], "R": 5}}],
+        "Domain.Media": [*media, media[4]],
+        "Session": {"OutputType": "F", "MaxDetPhoton": 1e6},
+    }
+    rest = mcsim.simulate(HEAD, patch | ball, photons=photons, seed=2)
+    active = rest.reweight(mua={len(media): np.add(media[4]["mua"], 0.02)})
 
     sensitivity = cedalion_sensitivity(result)
-    density = sensitivity.isel(vertex=0, drop=True).copy(data=np.log(signals[0] / signals[1]).T)
+    density = sensitivity.isel(vertex=0, drop=True).copy(
+        data=np.log(rest["channels/signal"] / active.signal).T
+    )
     inverse = pseudo_inverse_stacked(ForwardModel.compute_stacked_sensitivity(sensitivity), alpha=0.01)
     brain, _ = apply_inv_sensitivity(density.drop_attrs(), inverse)
     found = cortex[np.argmax(brain.sum("chromo").values)]

@@ -39,6 +39,7 @@ std::vector<double> product_scales(std::span<const double> sums, std::span<const
 std::vector<MediumCut> medium_cuts(const std::vector<SizeSums>& sums, const ScalesOf& scales_of,
                                    const MatrixSettings& settings) {
     std::vector<double> totals;
+    totals.reserve(sums.size());
     for (const SizeSums& own : sums) {
         totals.push_back(std::accumulate(own.begin(), own.end(), 0.0));
     }

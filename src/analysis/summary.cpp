@@ -59,13 +59,14 @@ Json wavelength_json(const Scene& scene, const WavelengthSummary& one) {
 }  // namespace
 
 WavelengthSummary summary_of_all(std::vector<WavelengthSummary> sources) {
+    const auto have_run = std::ranges::count_if(sources, &WavelengthSummary::photons);
     // `share_of(source)` gives a reference to one of its shares.
     const auto average = [&](const auto& share_of) {
         Estimate sum;
         for (WavelengthSummary& source : sources) {
             sum = {sum.value + share_of(source).value, std::hypot(sum.error, share_of(source).error)};
         }
-        share_of(sources[0]) = sum * (1 / static_cast<double>(sources.size()));
+        share_of(sources[0]) = sum * (1 / static_cast<double>(std::max<std::ptrdiff_t>(have_run, 1)));
     };
     using Energy = EnergyBalance;
     for (const auto share :

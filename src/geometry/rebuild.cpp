@@ -100,7 +100,7 @@ void add_sighting(std::vector<Side>& sides, const Sighting& sighting, std::uint3
                   const Vec3& centre) {
     const auto [level, gradient] = sighting.fit->at(centre);
     const double scale = (sighting.other < label ? 1 : -1) / std::max(norm(gradient), 0.3);
-    const auto is_same = [&](const Side& side) {
+    const auto is_same = [&, &gradient = gradient](const Side& side) {
         // Seen from outside, all tissue is one sheet.
         return (side.other == sighting.other || label == 0) &&
                dot(side.normal, gradient) * scale > 0.3 * side.weight;

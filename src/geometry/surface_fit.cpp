@@ -244,7 +244,9 @@ SurfaceFits::SurfaceFits(const FaceSheets& sheets)
         std::vector<std::uint32_t> faces;
         for (std::size_t z = first_layer; z < end_layer; ++z) {
             const auto bar_of_face = [&](const VoxelFace& face) { return bar_of(face); };
-            for (const VoxelFace& face : std::ranges::equal_range(sheets.in_layer(z), bar, {}, bar_of_face)) {
+            const std::span layer = sheets.in_layer(z);
+            for (const VoxelFace& face : std::span(std::ranges::lower_bound(layer, bar, {}, bar_of_face),
+                                                   std::ranges::upper_bound(layer, bar, {}, bar_of_face))) {
                 faces.push_back(&face - sheets.faces.data());
             }
         }

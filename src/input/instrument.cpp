@@ -1,7 +1,6 @@
 #include "input/instrument.hpp"
 
 #include <nlohmann/json.hpp>
-#include <numeric>
 #include <set>
 
 #include "base/jdata_array.hpp"
@@ -25,7 +24,7 @@ std::vector<Channel> listed_pairs(const Node& node, const Scene& scene) {
         }
         const std::size_t errors = node.problems().error_count();
         const auto place = [&](std::size_t end, std::size_t count, const char* name) {
-            const std::int64_t number = row.at(end).integer(1, INT64_MIN, INT64_MAX);
+            const std::int64_t number = row.at(end).integer(1, 0, limits::sources);
             if (number < 1 || std::cmp_greater(number, count)) {
                 row.error(concat("there is no ", name, " ", number, "; the input's are numbered from 1 to ",
                                  count));
@@ -100,6 +99,10 @@ std::vector<Vec3> read_vertices(const Node& node, const OptodeUnits& units, cons
     }
     if (!std::ranges::all_of(points, within_reach<Vec3>)) {
         node.error("holds a number that is not finite, or above 1e7 voxels");
+    } else if (points.size() > 1 && std::ranges::all_of(points, [&](const Vec3& point) {
+                   return norm(point - points[0]) < scene.grid.least_edge();
+               })) {
+        node.warn("are all within one voxel; if they are in metres, multiply them by 1000");
     } else if (2 * outside > points.size()) {
         node.warn(concat(outside, " of the ", points.size(),
                          " are outside the volume; check their Unit and frame"));
@@ -129,6 +132,18 @@ MatrixSettings read_matrix(const Node& node, const OptodeUnits& units, const Sur
     return matrix;
 }
 
+/// A measured table may dip a little below 0.
+bool is_mostly_positive(const Response& table) {
+    double area = 0;
+    double size = 0;
+    for (std::size_t i = 1; i < table.times.size(); ++i) {
+        area += (table.times[i] - table.times[i - 1]) * (table.values[i - 1] + table.values[i]);
+        size += (table.times[i] - table.times[i - 1]) *
+                (std::abs(table.values[i - 1]) + std::abs(table.values[i]));
+    }
+    return area > size / 2;
+}
+
 void read_response(const Node& node, Response& response) {
     if (!node.is_object()) {
         node.mismatch(R"({"FWHM": 1e-10}, or {"Time": [...], "Value": [...]})");
@@ -149,9 +164,7 @@ void read_response(const Node& node, Response& response) {
                                  std::ranges::adjacent_find(times, std::greater_equal()) != times.end())) {
         node.error(concat("a table needs 2 to ", limits::response_points,
                           " rising numbers in Time, and as many in Value"));
-    } else if (!node["FWHM"] &&
-               !(std::accumulate(response.values.begin(), response.values.end(), 0.0) > 0 &&
-                 -std::ranges::min(response.values) < 0.1 * std::ranges::max(response.values))) {
+    } else if (!node["FWHM"] && !is_mostly_positive(response)) {
         node["Value"].error(
             "must be mostly above 0; take no logarithm, and take off no more than the background");
     }
@@ -162,6 +175,8 @@ void read_flows(const Node& node, Scene& scene) {
     if (node && flows.size() != 1 && flows.size() + 1 != scene.media.size()) {
         node.mismatch(
             concat("one number, or one for each of the ", scene.media.size() - 1, " media after row 0"));
+    } else if (node && !(std::ranges::min(flows) >= 0 && std::ranges::max(flows) <= 1e3)) {
+        node.error("must be from 0 to 1000, in mm^2/s");
     } else if (node) {
         std::vector<Wavelength> wavelengths(scene.spectrum.begin(), scene.spectrum.end());
         for (std::size_t label = 1; label < scene.media.size(); ++label) {
@@ -223,7 +238,12 @@ void read_timing(const Node& optode, Scene& scene) {
         correlation.mismatch(R"(an object such as {"Delays": [1e-6, 1e-5]})");
         return;
     }
-    scene.delays = correlation.required("Delays", "[1e-6, 1e-5]").numbers();
+    const Node delays = correlation.required("Delays", "[1e-6, 1e-5]");
+    if (delays.is_object()) {
+        delays.mismatch("a list of times in seconds");
+        return;
+    }
+    scene.delays = delays.numbers();
     read_flows(correlation["Db"], scene);
 }
 
@@ -241,6 +261,7 @@ void dump_instrument(const Scene& scene, Json& session, Json& optode) {
     for (const auto& [source, detector] : scene.channels->pairs) {
         optode["Channels"].push_back(Json::array({source + 1, detector + 1}));
     }
+    optode["Source"].erase("ID");
     session["Guide"] = scene.is_guided() ? scene.guide : "off";
     session["MaxDetPhoton"] = scene.recording.max_records;
     if (const MatrixSettings& matrix = scene.channels->matrix;

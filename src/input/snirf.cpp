@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <map>
+#include <nlohmann/json.hpp>
 #include <set>
 
 #include "base/errors.hpp"
 #include "base/hdf5.hpp"
+#include "base/json.hpp"
 #include "base/text.hpp"
 #include "input/json/words.hpp"
 #include "scene/limits.hpp"
@@ -138,12 +140,13 @@ std::vector<Vec3> positions_of(const NirsGroup& nirs, const std::string& optode,
     return positions;
 }
 
-/// A source may have a name for each wavelength, and then the first serves.
+/// A source may have a name for each wavelength, and then the first serves. Bytes that are no UTF-8 are
+/// replaced.
 std::vector<std::string> names_of(const NirsGroup& nirs, const std::string& path, std::size_t count) {
     const std::vector<std::string> texts = nirs.has(path) ? nirs.texts(path) : std::vector<std::string>();
     std::vector<std::string> names;
     for (std::size_t i = 0; i < texts.size() && texts.size() % count == 0; i += texts.size() / count) {
-        names.push_back(texts[i]);
+        names.push_back(Json::parse(Json(texts[i]).dump(-1, ' ', false, Json::error_handler_t::replace)));
     }
     return names;
 }
@@ -184,6 +187,9 @@ Probe read_snirf(const std::filesystem::path& file) try {
     Probe probe{.sources = positions_of(nirs, "source", unit),
                 .detectors = positions_of(nirs, "detector", unit),
                 .wavelengths = nirs.numbers("probe/wavelengths")};
+    if (!std::ranges::all_of(probe.wavelengths, [](double nm) { return nm >= 10; })) {
+        nirs.refuse("probe/wavelengths", "must be in nm");
+    }
     probe.source_names = names_of(nirs, "probe/sourceLabels", probe.sources.size());
     probe.detector_names = names_of(nirs, "probe/detectorLabels", probe.detectors.size());
     std::set<std::array<std::uint32_t, 2>> seen;

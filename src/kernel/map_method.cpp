@@ -11,16 +11,17 @@ namespace {
 
 /// What a product of two steady fluences in voxels cannot give; empty if nothing.
 std::string obstacle_to_products(const Scene& scene) {
-    const auto is_rectangle = [&](const Channels::Member& detector) {
-        return scene.detectors[detector.place].shape == Detector::Shape::rectangle;
+    const auto is_no_disk = [&](const Channels::Member& detector) {
+        const Detector& one = scene.detectors[detector.place];
+        return one.shape != Detector::Shape::disk || one.inner_radius > 0;
     };
     return scene.channels->matrix.with_mus                               ? "the matrix of mus"
            : scene.bins                                                  ? "the bins of Session.Tally"
            : scene.time.start > 0                                        ? "a time window that starts after 0"
            : scene.volume->flat_axis() >= 0                              ? "a run in two dimensions"
            : !scene.volume->optics.empty() || !scene.volume->mix.empty() ? "properties in each voxel"
-           : std::ranges::any_of(scene.channels->detectors, is_rectangle) ? "rectangular detectors"
-                                                                          : "";
+           : std::ranges::any_of(scene.channels->detectors, is_no_disk)  ? "rectangles or annuli"
+                                                                         : "";
 }
 
 /// By the medium in which its light enters: the optodes are small, the light is diffuse nearly all the way,
@@ -56,14 +57,11 @@ bool suits_products(const Scene& scene) {
 Source returning(const Scene& scene, const Detector& detector) {
     const SurfacePoint surface = nearest_surface(scene, detector.position).value_or(SurfacePoint());
     const double height = norm(surface.position - detector.position);
-    const auto across = [&](double radius) {
-        return std::sqrt(std::max(radius * radius - height * height, 0.0));
-    };
     const bool is_fibre = detector.numerical_aperture > 0;
     return {.position = surface.position - surface.inward * (1e-3 * scene.grid.longest_edge()),
             .direction = is_fibre ? detector.direction : surface.inward,
             .focal_length = is_fibre ? 0 : -INFINITY,
-            .param1 = {across(detector.radius), across(detector.inner_radius)},
+            .param1 = {std::sqrt(std::max(detector.radius * detector.radius - height * height, 0.0))},
             .numerical_aperture = detector.numerical_aperture};
 }
 

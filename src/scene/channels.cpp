@@ -11,7 +11,9 @@ namespace {
 std::vector<Channels::Member> members_of(const std::vector<Channel>& pairs, std::uint32_t Channel::*end) {
     std::vector<std::uint32_t> order(pairs.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](std::uint32_t i) { return std::pair(pairs[i].*end, pairs[i]); });
+    std::ranges::stable_sort(order, {}, [&](std::uint32_t i) {
+        return std::array{pairs[i].*end, pairs[i].source, pairs[i].detector};
+    });
     std::vector<Channels::Member> members;
     for (const std::uint32_t channel : order) {
         if (members.empty() || members.back().place != pairs[channel].*end) {

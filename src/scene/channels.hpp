@@ -12,7 +12,10 @@ namespace mcsim {
 struct Channel {
     std::uint32_t source = 0, detector = 0;
 
-    auto operator<=>(const Channel&) const = default;
+    bool operator==(const Channel&) const = default;
+    bool operator<(const Channel& other) const {
+        return std::pair(source, detector) < std::pair(other.source, other.detector);
+    }
 };
 
 /// How the rows of the sensitivity matrix are made: as products of two fluences, or from detected photons.

@@ -14,7 +14,9 @@ Quadric surface_of(const kernel::CutNode& node) {
 }  // namespace
 
 std::span<const Part> Cuts::parts_of(std::size_t voxel, std::size_t row) const {
-    return std::ranges::equal_range(parts_in_row(row), voxel, {}, &Part::voxel);
+    const std::span in_row = parts_in_row(row);
+    return {std::ranges::lower_bound(in_row, voxel, {}, &Part::voxel),
+            std::ranges::upper_bound(in_row, voxel, {}, &Part::voxel)};
 }
 
 std::uint32_t Cuts::label_in(const kernel::Cut& cut, const Vec3& point) const {

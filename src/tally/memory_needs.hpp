@@ -18,10 +18,10 @@ using Needs = std::vector<Need>;
 
 double total_bytes(const Needs& needs);
 
-/// The integer sums of one wavelength, if light reaches everywhere.
-Needs tally_needs(const Scene& scene);
+/// The integer sums of the largest stage, if light reaches everywhere.
+Needs tally_needs(const Scene& whole);
 /// The same with one sheet of each volume, which is the least that a device must hold at once.
-Needs least_device_needs(const Scene& scene);
+Needs least_device_needs(const Scene& whole);
 /// The arrays of the result, but for those of records.
 Needs array_needs(const Scene& scene);
 /// One wavelength's records of detected photons and their arrays, if as many are detected as -H allows.

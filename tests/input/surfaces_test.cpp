@@ -35,12 +35,12 @@ std::string binary_stl(std::size_t triangles) {
 std::string text_stl(const std::string& line_end) {
     std::string text = "solid a facet" + line_end;
     for (const auto& corners : tetrahedron) {
-        text += "FACET normal 0 0 0" + line_end + "outer loop" + line_end;
+        text += concat("FACET normal 0 0 0", line_end, "outer loop", line_end);
         for (std::size_t i = 0; i < 9; i += 3) {
             text +=
                 concat("\tvertex ", corners[i], "e0 +", corners[i + 1], " ", corners[i + 2], ".0", line_end);
         }
-        text += "endloop" + line_end + "endfacet" + line_end;
+        text += concat("endloop", line_end, "endfacet", line_end);
     }
     return text + "endsolid";
 }

@@ -1,6 +1,7 @@
 """Channels, and their sensitivity matrix."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import xarray
 
 import mcsim
 from program import SIGMAS, TWO_DEVICES, Result, assert_same_bits, box, changed, refusal, result_of, run
+from test_resume import MPIRUN
 
 pytestmark = pytest.mark.filterwarnings("ignore::mcsim.SimulationWarning")
 SIZE = (30, 24, 14)  # voxels of 2 mm
@@ -81,7 +83,7 @@ def test_rows_add_up_to_the_paths(method, request):
     assert np.all((result["sensitivity/cut"] > 0) & (result["sensitivity/cut"] <= 1e-3 * paths))
     by_medium = np.stack([maps[..., label == LABELS].sum(-1) for label in (1, 2, 3)], -1)
     assert by_medium == pytest.approx(result["channels/partial_path"], rel=0.02)
-    assert result["sensitivity/total"].T == pytest.approx(maps.sum(1).mean(0), rel=1e-4)
+    assert result["sensitivity/total"] == pytest.approx(maps.sum(1).mean(0).T, rel=1e-4)
     assert result.sensitivity().has_canonical_format
 
 
@@ -175,6 +177,12 @@ def test_devices_shards_and_resuming_give_the_same_bits(tmp_path):
     assert_same_bits(Result(tmp_path / "part.h5"), whole)
 
 
+@pytest.mark.skipif(shutil.which("mpirun") is None, reason="Open MPI is not installed")
+def test_ranks_give_the_same_bits(tmp_path):
+    whole = result_of(tmp_path, head(4000), name="whole")
+    assert_same_bits(result_of(tmp_path, head(4000), program=MPIRUN), whole)
+
+
 def test_a_run_that_is_stopped_ends_as_one_that_is_not(tmp_path):
     whole = result_of(tmp_path, head(), "--until-error", "4%", name="whole")
     assert result_of(tmp_path, head(), "--until-error", "4%", "--time-limit", 1e-3).summary["partial"]
@@ -224,3 +232,29 @@ def test_a_dump_is_its_own_dump(tmp_path):
     dump = run(tmp_path, "-f", head(Vertices=[[1, 2, 3]]), "--guide", "off", "-H", 10**6, "--dumpjson").stdout
     assert json.loads(dump)["Session"]["Guide"] == "off"
     assert run(tmp_path, "-f", dump, "--dumpjson").stdout == dump
+
+
+def test_shares_are_of_the_sources_that_have_run(tmp_path):
+    def stop(done, _):
+        if done > 0:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        mcsim.simulate(head(1e8), progress=stop, output=tmp_path / "run.h5")
+    summary = Result(tmp_path / "run.h5").summary
+    assert sum(
+        summary["energy"][share] for share in ("absorbed", "escaped", "expired", "roulette")
+    ) == pytest.approx(1, abs=1e-4)
+    assert "their detectors' light has not run yet" in "".join(summary["warnings"])
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"Optode.Detector": [[32, 24, 0, 2], [34, 26, 0, 2]]}, "detectors 1 and 2 of source 1 overlap"),
+        ({"Optode.Source.Power": 1}, "need Session.DoSaveSourceVolumes"),
+        ({"Session.Sensitivity.Vertices": [[0.01, 0.02, 0.01], [0.03, 0.02, 0.01]]}, "in metres"),
+    ],
+)
+def test_likely_slips_draw_a_warning(tmp_path, changes, message):
+    assert message in run(tmp_path, "check", "-f", head(), "-j", changes).stderr

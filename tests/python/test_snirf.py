@@ -68,7 +68,8 @@ def test_a_file_by_the_snirf_package(folder):
     assert "6: detector 4 d, source 2, 830 nm" in run(folder, "-f", SCENE, "-n", 1000).stdout
 
 
-def test_a_file_by_mne(tmp_path):
+def test_a_file_by_mne(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # for the snirf package's log
     import mne
     from mne_nirs.io import write_raw_snirf
 
@@ -116,9 +117,10 @@ def test_the_input_may_move_it_and_choose_its_channels(folder):
         {"probe/sourcePos3D": SOURCES[:, ::-1] / 10 - 1, "probe/detectorPos3D": DETECTORS[:, ::-1] / 10 - 1},
     )
     probe = {"File": "cap.snirf", "R": 3, "Frame": [[0, 0, 1, 10], [0, 1, 0, 10], [1, 0, 0, 10]]}
-    source = {"Type": "disk", "Param1": [1], "Pos": [1, 1, 1], "Dir": [1, 0, 0]}
+    source = {"Type": "disk", "Param1": [1], "Pos": [1, 1, 1], "Dir": [1, 0, 0, "-_Inf_"]}
     scene = loaded(folder, SCENE | {"Optode": {"Probe": probe, "Channels": [1, 2], "Source": source}})
     assert_is_the_probe(scene, [[1, 2]])
+    assert scene["Optode"]["Source"]["Dir"] == [[0, 0, 1, "-_Inf_"]] * 2
     assert (scene["Optode"]["Detector"][0]["R"], scene["Optode"]["Source"]["Param1"][1][0]) == (1.5, 0.5)
 
 
@@ -135,6 +137,8 @@ def test_the_input_may_move_it_and_choose_its_channels(folder):
         ({"metaDataTags/LengthUnit": "unknown"}, 'is "unknown", but must be m, cm, mm or um'),
         ({"metaDataTags/LengthUnit": None}, "LengthUnit is missing"),
         ({"data1/measurementList3/detectorIndex": 0}, "measurementList3/detectorIndex holds 0"),
+        ({"metaDataTags/LengthUnit": "um"}, "check the file's LengthUnit"),
+        ({"probe/wavelengths": [0.69, 0.83]}, "wavelengths must be in nm"),
         ({"data1": None}, "lists no measurements"),
     ],
 )

@@ -216,7 +216,7 @@ def test_an_hdf5_file_joins_mcxs_for_what_those_cannot_hold(tmp_path):
         ({"Optode.Detector": [{"Pos": [9, 9, 0], "R": 2, "InnerR": 3}]}, "InnerR: must be from 0 to below R"),
         ({"Optode.Response": {"FWHM": 150}}, "times are in seconds"),
         ({"Optode.Response": {"Time": [0, 1e-10], "Value": [1]}}, "as many in Value"),
-        ({"Optode.Response": {"Time": [0, 1e-10], "Value": [-3, -1]}}, "mostly above 0"),
+        ({"Optode.Response": {"Time": [0, 1e-12, 2e-12, 1e-9], "Value": [0, 1, 0, -0.01]}}, "mostly above 0"),
         ({"Optode.Response": {"FWHM": 1e-10, "Value": [1, 2]}}, "either FWHM"),
         ({"Optode.Source.WaveLength": 7.85e-7}, "wavelength in nm"),
         ({"Optode.Correlation.Delays": [-1]}, "Delays: takes up to"),

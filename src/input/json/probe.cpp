@@ -45,9 +45,29 @@ std::vector<double> wavelengths_for(const Node& domain, const Node& node, std::v
     return of_probe;
 }
 
+/// A slip of the unit or of the frame would put all optodes on one spot, or far from any body.
+void require_sensible_size(const Node& node, const Probe& probe, double radius) {
+    constexpr double longest_mm = 3000;
+    double size = 0;
+    for (const std::vector<Vec3>* points : {&probe.sources, &probe.detectors}) {
+        for (const Vec3& point : *points) {
+            size = std::max(size, norm(point - probe.sources[0]));
+        }
+    }
+    if (size < radius / 2 || size > longest_mm) {
+        node.error(concat("its optodes span ", size, " mm, and R is ", radius,
+                          " mm; check the file's LengthUnit", node["Frame"] ? ", and Frame" : ""));
+    }
+}
+
 void place_sources(const Probe& probe, Json& source) {
+    // Snap replaces the direction, and keeps its 4th number, the focal length.
+    const Json& aim = source["Dir"].is_array() && !source["Dir"].empty() && source["Dir"][0].is_array()
+                          ? source["Dir"][0]
+                          : source["Dir"];
+    const Json directions = aim.is_array() && aim.size() == 4 ? Json(probe.sources.size(), aim) : Json();
     source.update(
-        {{"Pos", probe.sources}, {"Snap", true}, {"Unit", "mm"}, {"Dir", nullptr}, {"Name", nullptr}});
+        {{"Pos", probe.sources}, {"Snap", true}, {"Unit", "mm"}, {"Dir", directions}, {"Name", nullptr}});
     if (!probe.source_names.empty()) {
         source["Name"] = probe.source_names;
     }
@@ -83,6 +103,10 @@ void inline_probe(Document& document, Problems& problems) {
     move_to_frame(node["Frame"], probe);
     const Json detector{
         {"R", node["R"].number(1.5)}, {"NA", node["NA"].number()}, {"Snap", true}, {"Unit", "mm"}};
+    if (!(detector["R"] > 0 && detector["NA"] >= 0)) {
+        node.error("R must be above 0, in mm, and NA 0 or more");
+    }
+    require_sensible_size(node, probe, detector["R"]);
     const std::vector wavelengths = wavelengths_for(root["Domain"], node, probe.wavelengths);
     const bool has_channels = static_cast<bool>(root["Optode"]["Channels"]);
     if (!problems.has_errors() && !has_channels && probe.channels.empty()) {

@@ -109,6 +109,10 @@ class Result(Mapping[str, NDArray[Any]]):
         """
         from scipy.sparse import csr_array
 
+        if f"sensitivity/{of}/data" not in self:
+            raise ValueError(
+                "the matrix needs Optode.Channels and output type J, and for mus Sensitivity.Mus"
+            )
         parts = tuple(self[f"sensitivity/{of}/{name}"] for name in ("data", "indices", "indptr"))
         return csr_array(parts, shape=tuple(self["sensitivity/shape"]))
 

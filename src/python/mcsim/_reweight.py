@@ -60,6 +60,8 @@ def _new_properties(key: str, given: Properties, own: Values) -> Values:
         for label, value in given.items():
             if label not in range(1, media + 1):
                 raise ValueError(f"{key}: there is no medium {label!r}; labels run from 1 to {media}")
+            if np.size(value) not in (1, len(own)):
+                raise ValueError(f"{key}[{label}]: give one value, or one for each wavelength")
             new[:, int(label) - 1] = value
     elif given is not None:
         values = np.asarray(given, float)
@@ -101,7 +103,7 @@ def _rows_of(result: "Result") -> Iterator[tuple[Mapping[str, Any], int, NDArray
         return (wavelength * 2**17 + source * apart) * 2**17 + detector + 1
 
     records = result.detected
-    of_record = np.searchsorted(np.float32(wavelengths), records["nm"]) if "nm" in records else 0
+    of_record = np.searchsorted(np.array(wavelengths, np.float32), records["nm"]) if "nm" in records else 0
     keys = key_of(of_record, records["source"].astype(np.int64), records["detector"])
     order = np.argsort(keys, kind="stable")
     keys = keys[order]
@@ -119,7 +121,7 @@ def _relative_errors(new: Values, old: Values, entry: Mapping[str, Any], kept: f
     shares = old / old.sum()
     strays = np.divide(new, new.sum(0), out=np.zeros_like(new), where=new.sum(0) != 0) - shares[:, None]
     own = (entry["signal_error"] / entry["signal"]) ** 2
-    return np.sqrt(np.maximum(own + (strays**2).sum(0) + 2 * kept * shares @ strays, 0))
+    return np.asarray(np.sqrt(np.maximum(own + (strays**2).sum(0) + 2 * kept * shares @ strays, 0)))
 
 
 def _reweighted_row(

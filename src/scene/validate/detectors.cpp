@@ -45,6 +45,11 @@ std::string excuse(const Scene& scene, const Detector& detector) {
     if (detector.radius == 0) {
         return "has a radius of 0, so it will detect nothing";
     }
+    Detector whole = detector;
+    whole.inner_radius = 0;
+    if (touches_surface(scene, whole)) {
+        return "has all the surface in its hole, so it will detect nothing; make InnerR smaller";
+    }
     Detector wider = detector;
     wider.radius += 1e-3;
     if (touches_surface(scene, wider)) {  // MCX's Colin27 example has such a detector
@@ -60,7 +65,7 @@ void report_blind(const Scene& scene, std::size_t index, const std::string& plac
     const Detector& detector = scene.detectors[index];
     const std::string in_results = concat(" (results call it detector ", index + 1, ")");
     if (const std::string cause = excuse(scene, detector); !cause.empty()) {
-        problems.warn(place, cause + in_results);
+        scene.channels ? problems.error(place, cause) : problems.warn(place, cause + in_results);
         return;
     }
     constexpr std::size_t most_searches = 4;  // each may cover the whole volume

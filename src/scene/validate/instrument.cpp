@@ -10,6 +10,40 @@
 namespace mcsim {
 namespace {
 
+/// Whether two disks or annuli may take the same light. A rectangle counts as the disk within it.
+bool overlap(const Detector& first, const Detector& second) {
+    const auto radius = [](const Detector& one) {
+        return one.shape == Detector::Shape::disk ? one.radius
+                                                  : std::min(norm(one.edge_u), norm(one.edge_v)) / 2;
+    };
+    const double distance = norm(first.position - second.position);
+    const double gap =
+        std::max({distance - radius(first) - radius(second), first.inner_radius - distance - radius(second),
+                  second.inner_radius - distance - radius(first)});
+    return gap < -1e-4 * std::min(radius(first), radius(second));
+}
+
+void warn_of_overlap(const Scene& scene, Problems& problems) {
+    constexpr std::size_t most_compared = 1000;  // of one source's detectors
+    const Channels& channels = *scene.channels;
+    for (const Channels::Member& source : channels.sources) {
+        for (std::size_t i = 0; i < std::min(source.channels.size(), most_compared); ++i) {
+            for (std::size_t j = 0; j < i; ++j) {
+                const std::uint32_t first = channels.pairs[source.channels[j]].detector;
+                const std::uint32_t second = channels.pairs[source.channels[i]].detector;
+                if (overlap(scene.detectors[first], scene.detectors[second])) {
+                    problems.warn(
+                        "Optode.Channels",
+                        concat("detectors ", first + 1, " and ", second + 1, " of source ", source.place + 1,
+                               " overlap, and the first takes the light that both would, so the second reads "
+                               "low; make R smaller"));
+                    return;
+                }
+            }
+        }
+    }
+}
+
 void validate_channels(const Scene& scene, Problems& problems) {
     const Recording& recording = scene.recording;
     const Channels& channels = *scene.channels;
@@ -50,6 +84,12 @@ void validate_channels(const Scene& scene, Problems& problems) {
     if (!channels.matrix.labels.empty() && std::ranges::none_of(channels.matrix.labels, is_present)) {
         problems.error("Session.Sensitivity.Labels", "no voxel has any of them");
     }
+    warn_of_overlap(scene, problems);
+    if (recording.volume && !scene.saves_volumes() &&
+        scene.light.power_mw + scene.light.pulse_energy_mj > 0) {
+        problems.warn("Optode.Channels",
+                      "doses in each voxel are left out; they need Session.DoSaveSourceVolumes");
+    }
     if (!scene.saves_volumes() && !scene.has_matrix() && scene.bins) {
         problems.warn("Session.Tally",
                       "is ignored: with Optode.Channels, volumes need Session.DoSaveSourceVolumes");
@@ -65,7 +105,7 @@ void validate_correlation(const Scene& scene, Problems& problems) {
     }
     const double nm = scene.spectrum.empty() ? scene.light.wavelength_nm : scene.spectrum[0].nm;
     if (!(nm >= 10 && nm <= 1e6)) {
-        problems.error("Optode.Source.WaveLength",
+        problems.error(scene.spectrum.empty() ? "Optode.Source.WaveLength" : "Domain.Wavelengths",
                        "must be the light's wavelength in nm, such as 785, for Optode.Correlation");
     }
     const auto [least, most] = std::ranges::minmax(scene.media, {}, &Medium::flow);
