@@ -119,7 +119,7 @@ TEST_CASE("a setting that changes nothing is pointed out") {
          {source(R"("Type": "disk", "Param1": [3], "Param2": [0, 2])"), "Param2: its number 2 is ignored"},
          {source(R"("Type": "gaussian", "Param1": [2, 0.001])"), "the wavelength, is ignored"},
          {source(R"("AngleInverseCDF": [0, 0.1], "Dir": [0, 0, 1, "_NaN_"])"), "sets the launch angles"},
-         {source(R"("Frequency": 1e8)"), "Frequency: is ignored"},
+         {source(R"("Frequency": [1e8, 2e8])"), "Frequency: is ignored"},
          {R"("Domain.VoxelSize": [0.5, 0.5, 0.5])", "voxels are 1 mm"},
          {R"("Domain.Dataset": "labels")", "Dataset: is ignored"},
          {R"("Session.ReplayDetector": -1)", "it needs a sum over detected photons"},
