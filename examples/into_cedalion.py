@@ -3,8 +3,9 @@
 
     examples/into_cedalion.py [PHOTONS]
 
-The head is that of cap.json, under a denser patch. The change in optical density comes from the detected photons of
-another run, reweighted for the absorber. With a head model of Cedalion's, give its `brain.vertices` instead.
+The head is that of cap.json, under a denser patch. The change in optical density comes from the detected
+photons of another run, reweighted for the absorber. With a head model of Cedalion's, give its
+`brain.vertices` instead.
 """
 
 import sys

@@ -207,7 +207,7 @@ def test_a_graded_grid_is_to_scale_with_its_true_surfaces(browser, tmp_path):
     ("tally", "words", "bin_index"),
     [
         ({"Box": [4, 2, 1, 17, 8, 16], "Bin": [2, 1, 3]}, "7 × 6 × 5 bins of 2 × 1 × 3 voxels", (4, 3, 4)),
-        ({"RingWidth": 2}, "5 rings of 2 mm", (14, 1)),
+        ({"RingWidth": 2.7}, "3 rings of 2.7 mm", (14, 1)),
     ],
 )
 def test_a_voxel_shows_the_value_of_its_bin(browser, tmp_path, tally, words, bin_index):

@@ -50,9 +50,9 @@ def test_a_box_in_coarser_bins(tmp_path, whole):
 def test_radius_and_depth_about_the_beam(tmp_path, whole):
     result = with_tally(tmp_path, RingWidth=0.8)
     y, x = np.meshgrid(whole["y"] - 9.5 * VOXEL_MM, whole["x"] - 6.5 * VOXEL_MM, indexing="ij")
-    rings = (np.hypot(x, y) // 0.8)[..., None] == np.arange(5)
+    rings = ((np.hypot(x, y) + 1e-9) // 0.8)[..., None] == np.arange(5)
     assert_sums(result, whole, lambda values: np.einsum("...yx,yxr->...r", values, rings))
-    assert result["radius"] == pytest.approx([0.4, 1.2, 2, 2.8])
+    assert result["radius"] == pytest.approx([0.4, 1.2, 2, 2.8, 3.6])
 
 
 def test_a_precision_is_met_in_bins(tmp_path):
