@@ -31,6 +31,7 @@
     X(Line, lines)                 /* and, when guided, which of their copies */                     \
     X(Hit, hits)                   /* by row of `numbers` */                                         \
     X(Visit, visits)               /* [row][medium] */                                               \
+    X(Stokes, stokes)              /* with POLARISED, of each hit or point */                        \
     X(uint, point_offsets)         /* where each trajectory starts, or its length */                 \
     X(Point, points)               /* of trajectories */
 // clang-format on

@@ -19,6 +19,10 @@
     X(UNEVEN, uneven)                     /* voxels are not cubes */                                 \
     X(DENSE_MEDIA, dense_media)           /* over 1,000 events in a voxel length */                  \
     X(PHASE_TABLE, phase_table)           /* a table replaces Henyey-Greenstein */                   \
+    X(MEDIUM_PHASES, medium_phases)       /* some media have a phase function of their own */        \
+    X(POLARISED, polarised)               /* photons carry a Stokes vector */                        \
+    X(FLUORESCENT, fluorescent)           /* photons excite, and only what they emit is scored */    \
+    X(CONCENTRATIONS, concentrations)     /* each voxel has its own amount of fluorophore */         \
     X(ISOTROPIC_LATER, isotropic_later)   /* scattering turns isotropic after some events */         \
     X(ROULETTE, roulette)                 /* faint photons play roulette */                          \
     X(GUIDED, guided)                     /* photons are split and culled by a map (guide/) */       \
@@ -34,6 +38,7 @@
     X(TIME_SQUARES, time_squares)         /* receivers sum the square of the time */                 \
     X(CORRELATION, correlation)           /* and the field correlation at some delays */             \
     X(RINGS, rings)                       /* reflectance is summed in rings */                       \
+    X(CAMERA, camera)                     /* escaping light is summed in an image */                 \
     X(SENSITIVITIES, sensitivities)       /* there is a sensitivity pass */                          \
     X(TRAJECTORIES, trajectories)         /* there is a trace pass */
 

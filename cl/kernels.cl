@@ -19,12 +19,16 @@
 #include "cl/geometry/entry.cl"
 
 #include "cl/physics/phase.cl"
+#include "cl/physics/phase_table.cl"
+#include "cl/physics/polarisation.cl"
+#include "cl/physics/fluorophore.cl"
 #include "cl/physics/scattering.cl"
 #include "cl/physics/absorption.cl"
 #include "cl/physics/modulation.cl"
 #include "cl/physics/fresnel.cl"
 #include "cl/physics/roulette.cl"
 #include "cl/physics/clock.cl"
+#include "cl/physics/fluorescence.cl"
 #include "cl/geometry/properties.cl"
 #include "cl/source/source.cl"
 
@@ -39,6 +43,7 @@
 
 #include "cl/score/emitters.cl"
 #include "cl/score/detectors.cl"
+#include "cl/score/camera.cl"
 #include "cl/score/tally.cl"
 #include "cl/score/visits.cl"
 #include "cl/score/detail.cl"
@@ -95,7 +100,7 @@ FUNCTION void run_pass(WorkItem* item, GLOBAL Photon* suspended) {
             .volume = {volume, (Index)launch->volume.words_per_plane, status},                           \
             .counters = {counters, (Index)launch->counters.words_per_plane, status},                     \
             .sensitivity = {sensitivity, (Index)launch->sensitivity.words_per_plane, status},            \
-            .numbers = numbers, .hits = hits, .visits = visits,                                          \
+            .numbers = numbers, .hits = hits, .visits = visits, .stokes = stokes,                        \
             .point_offsets = point_offsets, .points = points};                                           \
         const Families families = {walkers, broods, idle_walkers, lines, launch->walkers, id};           \
         WorkItem item = {.pass = which_pass, .id = id, .world = &world, .launch = launch,                \

@@ -64,4 +64,13 @@ typedef struct {
     Moment first_moment, second_moment;  // what the sensitivity pass sums
 
     MapParams map;  // of a guided run
+
+    // Where more lists start in `tables`. The first two have entries for each row of `media`.
+    uint medium_phases;   // physics/phase_table.cl
+    uint fluorophores;    // physics/fluorophore.cl
+    uint concentrations;  // by voxel of the padded grid
+
+    Stokes launch_stokes;
+    uint emission_counter;
+    CameraParams camera;
 } SceneParams;

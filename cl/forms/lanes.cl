@@ -74,7 +74,7 @@ FUNCTION bool is_plain(const SceneParams* scene, const Track* track) {
 
 // Whether `next_code` would need no read, and `meet_medium` would do nothing.
 FUNCTION bool meets_nothing(const SceneParams* scene, const Track* track) {
-    return !VOXEL_OPTICS && !MIXED_LABELS &&
+    return !VOXEL_OPTICS && !MIXED_LABELS && !CONCENTRATIONS &&
            (int)(track->code >= scene->first_interior) & (int)!is_faint(scene, track);
 }
 

@@ -21,7 +21,8 @@ FUNCTION Optics optics_in_voxel(const World* world, uint cell) {
 // The properties that the input gives the photon's voxel: its label's, or its own. Those are stored as the
 // volume tally is, so the photon's place must be up to date (tally/place.cl).
 FUNCTION Optics given_optics(const World* world, const Photon* p, uint label) {
-    return VOXEL_OPTICS ? optics_in_voxel(world, p->place.brick_cell) : world->media[label];
+    return VOXEL_OPTICS ? optics_in_voxel(world, p->place.brick_cell)
+                        : medium_optics(world, &p->track, label);
 }
 
 // The properties by which it walks there.

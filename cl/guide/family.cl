@@ -21,7 +21,10 @@ FUNCTION bool may_split(const Descent* descent, uint copies) {
 // own.
 FUNCTION void become_copy(Photon* p, uint copy, uint copies) {
     Track* track = &p->track;
-    track->random = random_stream((ulong)track->random.carry << 32 | track->random.value, copy + 1);
+    track->random = branched_stream(track->random, copy + 1);
+    if (copy > 0) {
+        clear_emission(track);
+    }
     track->weight *= reciprocal((float)copies);
     draw_first_distance(track);
     p->descent.line_bits = place_in_line(&p->descent, copies) + bits_for(copies);
@@ -65,6 +68,13 @@ FUNCTION void leave_brood(const WorkItem* item, const Photon* p, uint copies) {
     brood->scatterings = ISOTROPIC_LATER ? track->scatterings : 0;
     brood->source = MANY_SOURCES ? p->place.source : 0;
     brood->pixel = PATTERN_FACTORS ? p->place.pixel : 0;
+
+#if FLUORESCENT
+    brood->first_row = track->first_row;
+#endif
+#if POLARISED
+    brood->polarisation = track->polarisation;
+#endif
     brood->copies = brood->end = copies;
     brood->next = 1;
 }
@@ -111,6 +121,13 @@ FUNCTION void take_copy(WorkItem* item, Photon* p) {
     track->voxel = brood->voxel;
     track->label = brood->label;
     track->scatterings = ISOTROPIC_LATER ? brood->scatterings : 0;
+
+#if FLUORESCENT
+    track->first_row = brood->first_row;
+#endif
+#if POLARISED
+    track->polarisation = brood->polarisation;
+#endif
     track->path = track->path_rest = track->absorbed = track->absorbed_here = 0.0F;
     track->code = 0;
 

@@ -13,6 +13,7 @@ typedef struct {
     uint stride_y, stride_z, slice_cells, slices;
     float start_time, slices_per_time;  // from when light first enters the tissue
     float table_g;                      // with PHASE_TABLE, its mean cosine
+    uint exciting_cells;                // with FLUORESCENT, where the blocks of the exciting light start
 } MapParams;
 
 #define MOST_COPIES 16   // at one split
@@ -44,6 +45,12 @@ typedef struct __attribute__((aligned(16))) {
     uint label, scatterings, source, pixel;
     uint copies;     // of the split
     uint next, end;  // those that wait here
+#if FLUORESCENT
+    uint first_row;
+#endif
+#if POLARISED
+    Polarisation polarisation;
+#endif
 } Brood;
 
 // What walks one photon at a time: a work-item, or one of its lanes. Each has a stack of broods.

@@ -19,7 +19,8 @@ FUNCTION float importance_of(const World* world, const Photon* p) {
     const Coordinates at = coordinates_of(&world->scene, p->track.voxel);
     const uint cell = map_coordinate(map, 0, at.x) + map_coordinate(map, 1, at.y) * map->stride_y +
                       map_coordinate(map, 2, at.z) * map->stride_z +
-                      (SOURCES_APART ? p->place.source * map->slices * map->slice_cells : 0);
+                      (SOURCES_APART ? p->place.source * map->slices * map->slice_cells : 0) +
+                      (is_exciting(&p->track) ? map->exciting_cells : 0);
     if (!TIMED_MAP) {
         return as_float(as_uint(LEAST_IMPORTANCE) + (map_byte(world, cell) << IMPORTANCE_SHIFT));
     }

@@ -127,6 +127,10 @@ FUNCTION float inner(Vector a, Vector b) {
     return fma(a.x, b.x, fma(a.y, b.y, a.z * b.z));
 }
 
+FUNCTION Vector cross_product(Vector a, Vector b) {
+    return vector(fma(a.y, b.z, -a.z * b.y), fma(a.z, b.x, -a.x * b.z), fma(a.x, b.y, -a.y * b.x));
+}
+
 // The zero vector stays zero.
 FUNCTION Vector normalised(Vector v) {
     return scaled(v, reciprocal(root(fmax(inner(v, v), 1e-30F))));

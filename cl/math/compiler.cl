@@ -11,6 +11,7 @@
 #define FUNCTION static inline __attribute__((always_inline))
 #endif
 #define GLOBAL __global
+#define MAYBE_UNUSED
 
 // `#if` takes a missing macro as 0, but this does not compile unless the host has defined every feature.
 #define PLUS_FEATURE(macro, field) +(macro)

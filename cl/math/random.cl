@@ -15,6 +15,11 @@ FUNCTION Random random_stream(ulong mixed_seed, ulong number) {
     return random;
 }
 
+// Another stream, which follows from a stream's state and a number, and leaves that stream as it is.
+FUNCTION Random branched_stream(Random parent, uint branch) {
+    return random_stream((ulong)parent.carry << 32 | parent.value, branch);
+}
+
 FUNCTION uint random_bits(Random* random) {
     const uint bits = random->value ^ random->carry;
 #if NVIDIA
@@ -74,4 +79,16 @@ FUNCTION float interpolated(uint bits, const GLOBAL float* nodes, uint count) {
     const uint node = (uint)(place >> 32);
     const float next = nodes[count > 1 ? node + 1 : node];
     return fma(fraction_of_bits((uint)place), next - nodes[node], nodes[node]);
+}
+
+// Inverts a distribution: the last place from `first` to `last` whose bound is at most `draw`. The bounds are
+// the shares of all places before each, in parts of WHOLE_SHARE, and stored as their bits.
+FUNCTION uint place_among(const GLOBAL float* bounds, uint first, uint last, uint draw) {
+    while (first < last) {
+        const uint middle = first + (last - first + 1) / 2;
+        const bool reached = as_uint(bounds[middle]) <= draw;
+        first = reached ? middle : first;
+        last = reached ? last : middle - 1;
+    }
+    return first;
 }

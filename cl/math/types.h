@@ -6,3 +6,8 @@ typedef struct {
 typedef struct {
     uint value, carry;
 } Random;
+
+// A table of shares holds whole numbers from 0 to this (`place_among` in random.cl).
+#define WHOLE_SHARE 0x80000000U
+// A table of scattering angles has shortcuts for so many equal parts of that (physics/phase_table.cl).
+#define PHASE_SHORTCUTS 2048

@@ -3,7 +3,7 @@
 //
 // Model: Beer and Lambert's law. Over a path L the weight w falls to w exp(-mua L). The integral of the
 // weight along the path, w (1 - exp(-mua L)) / mua, estimates the voxel's fluence, and mua times it is
-// absorbed. Neglects: fluorescence, and any effect of the light on the tissue. Reference: Q. Fang and D. A.
+// absorbed. Neglects: any effect of the light on the tissue. Reference: Q. Fang and D. A.
 // Boas, Opt. Express 17, 20178 (2009).
 
 // Below this mua L a series replaces the exponential, so mua = 0 is no special case.

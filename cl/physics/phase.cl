@@ -1,7 +1,7 @@
 // The phase function: by what angle a scattering event turns a photon.
 //
 // Model: Henyey and Greenstein's, whose one parameter g is the mean cosine of the angle. The azimuth is
-// uniform. Neglects: polarisation, and any direction in the tissue, such as that of fibres. Reference: L. G.
+// uniform. Neglects: any direction in the tissue, such as that of fibres. Reference: L. G.
 // Henyey and J. L. Greenstein, Astrophys. J. 93, 70 (1941).
 
 // The cosine of a Henyey-Greenstein scattering angle, for s uniform in (-1, 1). This form of the inverse

@@ -9,6 +9,8 @@
 
 // Whether weights decide paths, and may grow. The guide keeps within the same bound.
 #define PLAYS_ROULETTE (ROULETTE || GUIDED)
+// Emitted light sums up a whole path, and may have more energy than what excited it.
+#define WEIGHTS_PASS_ONE (PLAYS_ROULETTE || FLUORESCENT)
 
 FUNCTION bool is_faint(const SceneParams* scene, const Track* track) {
     return ROULETTE && !(track->weight >= scene->roulette_weight);

@@ -6,12 +6,38 @@ typedef struct __attribute__((aligned(16))) {
     float n;
 } Optics;
 
+// What `tables` has of each medium's fluorophore (fluorophore.cl).
+enum { FLUOROPHORE_MUA, FLUOROPHORE_EMISSION, FLUOROPHORE_LIFETIME, FLUOROPHORE_NUMBERS };
+
 #define CLEAR_FREE_PATH 1e20F  // stands for mus = 0
 
 // IDLE means that there is no photon. In the states after WALKING it waits for a service
 // (transport/service.cl): outside the guide's window of weights, near a curved surface, at a surface, past
 // the end of the time window, or having lost at roulette.
 enum { IDLE, WALKING, OFF_WINDOW, NEAR_SURFACE, AT_BOUNDARY, EXPIRING, KILLED, STATES };
+
+// The Stokes numbers Q, U and V, over I.
+typedef struct {
+    float q, u, v;
+} Stokes;
+
+// polarisation.cl
+typedef struct {
+    Stokes stokes;
+    Vector axis;  // e1, across the direction: light with Q = 1 vibrates along it
+} Polarisation;
+
+// The light that an exciting photon has made so far, and the one point that stands for all of it
+// (fluorescence.cl).
+typedef struct {
+    float weight;
+    float threshold;  // of that weight, past which the point moves
+    Random random;
+    Vector offset;
+    float time;
+    int voxel;
+    uint label;
+} Emission;
 
 // A photon packet as physics knows it. Its weight and time are brought up to date only as it leaves a voxel,
 // since nothing inside one depends on them.
@@ -38,4 +64,12 @@ typedef struct {
     Vector band_slope;
     float band_level;
     uint part;  // the cell of its part of a cut voxel, or 0 if the voxel's own cell is its
+// The host's Track lacks these, and leaves room for them (engine/memory_plan.cpp).
+#if POLARISED
+    Polarisation polarisation;
+#endif
+#if FLUORESCENT
+    Emission emission;
+    uint first_row;  // in `media`, of its wavelength: 0 once it has been emitted
+#endif
 } Track;

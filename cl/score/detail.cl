@@ -77,6 +77,12 @@ FUNCTION void count_received(const WorkItem* item, const Photon* p, uint counter
         count_signed(item, p, counter++, weight * phase.cosine);
         count_signed(item, p, counter++, weight * phase.sine);
     }
+    if (POLARISED) {
+        count_stokes(item, p, counter, 1, weight, meridian_stokes(&p->track));
+        count_stokes(item, p, counter + 3, 1, weight,
+                     stokes_about(&p->track, upright_axis(p->track.direction)));
+        counter += STOKES_COUNTERS;
+    }
     if (TIME_SQUARES) {
         const float share = p->track.time * reciprocal(scene->time_limit);
         count_signed(item, p, counter++, weight * share * share);
@@ -111,6 +117,9 @@ FUNCTION void detail_escape(WorkItem* item, const Photon* p, Exit exit) {
                      position_of(world, track),
                      normalised(track->direction)};
     item->scores.hits[item->story.row] = hit;
+    if (POLARISED) {
+        item->scores.stokes[item->story.row] = meridian_stokes(track);
+    }
     count_signed(item, p, COUNT_DETECTED, 1.0F);
     for (uint pattern = 0; pattern < patterns_of(world); ++pattern) {
         const uint entry = emitter_of(p, pattern) * world->scene.receivers + receiver;

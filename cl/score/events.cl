@@ -2,6 +2,8 @@
 // photon or draw from its stream, so every pass sees the same path.
 //
 // A photon's life is on_launch; any number of on_scatter and on_segment; on_escape if it leaves; and on_end.
+// With FLUORESCENT that is the life of the emitted light, which starts with on_emission. Of the exciting
+// light only the launch is scored.
 
 // The photon has entered the tissue.
 FUNCTION void on_launch(WorkItem* item, const Photon* p) {
@@ -13,6 +15,15 @@ FUNCTION void on_launch(WorkItem* item, const Photon* p) {
         sense_launch(item);
     } else {
         trace_launch(item, p);
+    }
+}
+
+// Fluorescent light starts.
+FUNCTION void on_emission(WorkItem* item, const Photon* p) {
+    if (item->pass == PASS_TALLY) {
+        count(item, p, item->world->scene.emission_counter, p->track.weight);
+    } else {
+        on_launch(item, p);
     }
 }
 
@@ -28,6 +39,10 @@ FUNCTION void on_scatter(WorkItem* item, const Photon* p, Deflection deflection)
 // It has come to the end of its path in a voxel. Its time is that of the end, and its weight still that of
 // the start. `small` promises that the segment's lengths are under LARGE_VALUE.
 FUNCTION void on_segment(WorkItem* item, const Photon* p, Segment segment, bool small) {
+    if (is_exciting(&p->track)) {
+        return;
+    }
+
     if (item->pass == PASS_TALLY) {
         tally_segment(item, p, segment, small);
     } else if (item->pass == PASS_DETAIL) {
@@ -50,6 +65,10 @@ FUNCTION void on_escape(WorkItem* item, const Photon* p, Exit exit) {
 
 // Its life is over. `fate` is the counter of the energy balance that takes the weight it has left.
 FUNCTION void on_end(WorkItem* item, const Photon* p, uint fate) {
+    if (is_exciting(&p->track)) {
+        return;
+    }
+
     if (item->pass == PASS_TALLY) {
         tally_end(item, p, fate);
     } else if (item->pass == PASS_TRACE) {
@@ -63,7 +82,7 @@ FUNCTION void on_end(WorkItem* item, const Photon* p, uint fate) {
 
 // With MEDIUM_SUMS: it is about to change its medium, or to end.
 FUNCTION void on_leaving_medium(const WorkItem* item, const Photon* p) {
-    if (item->pass == PASS_TALLY) {
+    if (item->pass == PASS_TALLY && !is_exciting(&p->track)) {
         tally_medium(item, p);
     }
 }
@@ -77,6 +96,10 @@ FUNCTION void on_loss(const WorkItem* item, const Photon* p, uint counter, float
 
 // It has won at roulette, and its weight is about to grow by `factor`.
 FUNCTION void on_boost(WorkItem* item, const Photon* p, float factor) {
+    if (is_exciting(&p->track)) {
+        return;
+    }
+
     if (item->pass == PASS_TALLY) {
         count(item, p, COUNT_ROULETTE_GAIN, (factor - 1.0F) * p->track.weight);
     } else if (item->pass == PASS_DETAIL) {

@@ -10,6 +10,17 @@ typedef struct {
     float least_cosine;  // to that axis; below -1 accepts all
 } DetectorParams;
 
+// score/camera.cl
+typedef struct {
+    Vector centre;
+    Vector across, down;  // a pixel's edges, each over its length squared
+    Vector axis;          // along which accepted light travels
+    float least_cosine;   // to that axis
+    float clearance;      // tissue nearer than this to where light leaves does not hide it
+    uint columns, rows;
+    uint counters;  // where the images start: [emitter][I, and with POLARISED Q, U, V][gate][row][column]
+} CameraParams;
+
 // A detected photon, as it left the tissue.
 typedef struct {
     uint receiver, source, pixel;

@@ -1,4 +1,4 @@
-// The first pass, which every photon runs: the volume tally, the energy balance and the reflectance rings. Of
+// The first pass, which every photon runs: the volume tally, the energy balance, the rings and the image. Of
 // a detected photon it keeps only the number.
 //
 // The volume tally is a stack of sheets, [quantity][emitter][gate], each with a cell for every voxel and part
@@ -112,6 +112,9 @@ FUNCTION void tally_escape(WorkItem* item, const Photon* p, Exit exit) {
     deposit(item, p, QUANTITY_WEIGHTED_LENGTH, p->track.weight, false);
     if (RINGS && exit.face == world->scene.ring_face && !(p->track.time < world->scene.window_start)) {
         count_in_ring(item, p, position_of(world, &p->track));
+    }
+    if (CAMERA) {
+        count_in_image(item, p);
     }
     if (find_receiver(world, &p->track, exit) != NO_RECEIVER) {
         list_for_detail(item, p);

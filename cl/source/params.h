@@ -25,7 +25,7 @@ typedef struct {
     float waist;  // the radius at which the intensity is down to 1 / e^2
     float waist_distance, rayleigh_range;
 
-    // disk, ring
+    // disk, ring; and the outer one of a diffuser
     float outer_radius, inner_radius;
     float first_angle, last_angle;
 
@@ -42,4 +42,8 @@ typedef struct {
     float focal_length;
     float aperture_sine;  // of a fibre's widest ray; 0 if it is no fibre
     uint type;
+
+    // glow: where its voxels' bounds and then their indices start in `tables`, and the label that shines, or
+    // 0
+    uint glow_table, glow_voxels, glow_label;
 } SourceParams;

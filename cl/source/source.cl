@@ -120,6 +120,47 @@ FUNCTION void draw_parallelogram(uint type, const GLOBAL SourceParams* s, Random
     }
 }
 
+// Without a radius its axis shines evenly in all directions. With one its surface is Lambertian.
+FUNCTION void draw_diffuser(const GLOBAL SourceParams* s, Random* random, Ray* ray) {
+    ray->position = along(s->position, uniform(random), s->edge_u);
+    if (s->outer_radius > 0.0F) {
+        const Angle phi = angle_of_bits(random_bits(random));
+        const Vector normal = along(scaled(s->across, phi.cosine), phi.sine, s->up);
+        ray->position = along(ray->position, s->outer_radius, normal);
+        ray->direction = at_polar_angle(normal, lambertian(1.0F, random), random);
+    } else {
+        ray->direction = at_polar_angle(s->direction, angle_of_cosine(uniform_signed(random)), random);
+    }
+}
+
+FUNCTION float offset_in_voxel(Random* random) {
+    return 0.49995F * uniform_signed(random);
+}
+
+// A voxel is drawn in proportion to its light, and shines evenly in all directions. In a cut voxel, a point
+// that is not in the shining tissue is drawn again.
+FUNCTION void draw_glow(const World* world, const GLOBAL SourceParams* s, Random* random, Ray* ray) {
+    const GLOBAL float* bounds = world->tables + s->glow_table;
+    const uint voxel = as_uint(
+        bounds[s->glow_voxels + place_among(bounds, 0, s->glow_voxels - 1, random_bits(random) >> 1)]);
+    const uint row = voxel / (uint)world->scene.size_x;
+    const int x = (int)(voxel % (uint)world->scene.size_x);
+    const int y = (int)(row % (uint)world->scene.size_y);
+    const int z = (int)(row / (uint)world->scene.size_y);
+    Vector offset;
+    offset.x = offset_in_voxel(random);
+    offset.y = offset_in_voxel(random);
+    offset.z = offset_in_voxel(random);
+    ray->position = vector(place_in_slice(world, 0, x, offset.x), place_in_slice(world, 1, y, offset.y),
+                           place_in_slice(world, 2, z, offset.z));
+    ray->direction = at_polar_angle(s->direction, angle_of_cosine(uniform_signed(random)), random);
+    const uint code = label_at(world, x, y, z);
+    if (is_cut(&world->scene, code)) {
+        const uint label = label_in(region_at(world, cut_of(world, code), offset, ray->direction).content);
+        ray->weight = label != 0 && (label == s->glow_label || s->glow_label == 0) ? ray->weight : 0.0F;
+    }
+}
+
 // Changes the ray of a pencil beam into one of this type.
 FUNCTION void draw_shape(const World* world, uint type, const GLOBAL SourceParams* s, Random* random,
                          Ray* ray) {
@@ -150,6 +191,12 @@ FUNCTION void draw_shape(const World* world, uint type, const GLOBAL SourceParam
         case SOURCE_LINE:
         case SOURCE_SLIT:
             draw_line(type, s, random, ray);
+            break;
+        case SOURCE_DIFFUSER:
+            draw_diffuser(s, random, ray);
+            break;
+        case SOURCE_GLOW:
+            draw_glow(world, s, random, ray);
             break;
         default:
             break;

@@ -19,4 +19,6 @@
     X(fourierx2d, SOURCE_FOURIERX2D)   \
     X(pencilarray, SOURCE_PENCILARRAY) \
     X(line, SOURCE_LINE)               \
-    X(slit, SOURCE_SLIT)
+    X(slit, SOURCE_SLIT)               \
+    X(diffuser, SOURCE_DIFFUSER)       \
+    X(glow, SOURCE_GLOW)

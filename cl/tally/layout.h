@@ -16,6 +16,7 @@ enum { QUANTITY_WEIGHTED_LENGTH, QUANTITY_PLAIN_LENGTH };
 // The first counters: the energy balance. Those of emitters, rings and receivers follow, where SceneParams
 // says. With MEDIUM_SUMS the last are the weight entered once more, and what each medium absorbed in each
 // emitter. The two counts of the weight differ if some of the photons ran in a release without those sums.
+// The weight emitted by fluorophores, and then the camera's images, come after all of them.
 enum {
     COUNT_ENTERED,
     COUNT_MISSED,
@@ -32,12 +33,14 @@ enum {
 };
 
 // A receiver is a detector, or all detecting faces together. After these counters come its weighted path in
-// each medium, its time curve, and a cosine and a sine for each frequency. With TIME_SQUARES the weighted
-// square of the time over the window's end follows, and then the weighted correlation at each delay.
+// each medium, its time curve, and a cosine and a sine for each frequency. With POLARISED, Q, U and V follow
+// in the meridian frame and then about x. With TIME_SQUARES the weighted square of the time over the window's
+// end follows, and then the weighted correlation at each delay.
 //
 // The copies of a guided photon are not independent, so their squares say little. The weight is then summed
 // once more, in FAMILY_COUNTERS counters for each batch, and each family adds to one of them.
 #define FAMILY_COUNTERS 128
+#define STOKES_COUNTERS 6
 enum {
     RECEIVED_PHOTONS,
     RECEIVED_WEIGHT,

@@ -99,3 +99,11 @@ FUNCTION void count(const WorkItem* item, const Photon* p, uint counter, float v
 FUNCTION void count_signed(const WorkItem* item, const Photon* p, uint counter, float value) {
     add_signed(item->scores.counters, counter_cell(item, p, counter), value, dither_of(p->track.random));
 }
+
+// Adds to three counters that are `stride` apart.
+FUNCTION void count_stokes(const WorkItem* item, const Photon* p, uint counter, uint stride, float weight,
+                           Stokes stokes) {
+    count_signed(item, p, counter, weight * stokes.q);
+    count_signed(item, p, counter + stride, weight * stokes.u);
+    count_signed(item, p, counter + 2 * stride, weight * stokes.v);
+}

@@ -68,7 +68,7 @@ FUNCTION bool meet_boundary(WorkItem* item, Photon* p, Exit* exit) {
         look_into_cut(world, track, &beyond);
     }
     const bool tissue = is_tissue(scene, beyond.label);
-    Optics ahead = {0.0F, 0.0F, 0.0F, scene->outside_n};
+    Optics ahead = {0.0F, 0.0F, 0.0F, outside_index(world, track)};
     if (tissue) {
         if (VOXEL_OPTICS) {
             find_place(item, p);
@@ -79,6 +79,7 @@ FUNCTION bool meet_boundary(WorkItem* item, Photon* p, Exit* exit) {
     const bool oblique = CUTS && beyond.surface.axis == OBLIQUE;
     if (rule == FACE_MIRROR || (rule == FACE_FRESNEL && !is_transmitted(track, beyond.surface, ahead.n) &&
                                 (!CUT_TREES || !oblique || has_own_side(world, track, &beyond)))) {
+        reflect_polarisation(track, beyond.surface, ahead.n, rule == FACE_MIRROR);
         if (oblique) {
             reflect_within(track, beyond.surface, scaled(beyond.push, -2.0F * NUDGE));
         } else {
@@ -92,6 +93,7 @@ FUNCTION bool meet_boundary(WorkItem* item, Photon* p, Exit* exit) {
         return true;
     }
     track->code = 0;
+    renew_absorption(world, track);
     find_place(item, p);
     resume_walking(world, track);
     return false;

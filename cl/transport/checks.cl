@@ -13,7 +13,7 @@ FUNCTION void check_track(const WorkItem* item, const Track* track) {
     }
     // Without roulette, `is_short` bounds a deposit by this.
     verify(item, CHECK_WEIGHT,
-           track->weight >= 0.0F && track->weight <= (PLAYS_ROULETTE ? ROULETTE_ODDS : 1));
+           track->weight >= 0.0F && (FLUORESCENT || track->weight <= (PLAYS_ROULETTE ? ROULETTE_ODDS : 1)));
     // Nothing normalises a direction after its launch.
     verify(item, CHECK_DIRECTION, fabs(inner(track->direction, track->direction) - 1.0F) < 0.01F);
     // No read of the grid and no deposit tests its bounds. Rounding may leave a photon a hair beyond a face.

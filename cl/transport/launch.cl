@@ -22,6 +22,15 @@ FUNCTION Entry draw_arriving_ray(WorkItem* item, Photon* p, Ray* ray) {
     return entry;
 }
 
+// For a track that has just been given its voxel.
+FUNCTION void start_track(const World* world, Track* track) {
+    track->path = track->path_rest = 0.0F;
+    track->absorbed = track->absorbed_here = 0.0F;
+    track->scatterings = 0;
+    track->code = 0;
+    measure_voxel(world, track);
+}
+
 // Starts the next photon of the ticket. The work-item stays idle if it is lost.
 FUNCTION void launch_photon(WorkItem* item, Photon* p) {
     const World* world = item->world;
@@ -38,29 +47,43 @@ FUNCTION void launch_photon(WorkItem* item, Photon* p) {
     track->direction = ray.direction;
     track->weight = ray.weight;
     track->time = entry.distance * world->scene.void_clock;
-    track->path = track->path_rest = 0.0F;
-    track->absorbed = track->absorbed_here = 0.0F;
-    track->scatterings = 0;
-    track->code = 0;
-    measure_voxel(world, track);
+    start_track(world, track);
+    start_exciting(&world->scene, track);
+    polarise(track, world->scene.launch_stokes);
     start_place(item, p, &ray);
     if (GUIDED) {
         start_family(item, p);
     }
     track->label = drawn_label(world, track, entry.label);
     track->optics = optics_of(world, p, track->label);
+    const float outside_n = outside_index(world, track);
     const bool as_boundary = CUTS && world->scene.split_entry && entry.oblique;
-    if (world->scene.specular && !as_boundary && entry.axis >= 0 &&
-        track->optics.n != world->scene.outside_n) {
-        const float reflected = enter_specularly(track, entry_surface(&entry), world->scene.outside_n);
+    if (world->scene.specular && !as_boundary && entry.axis >= 0 && track->optics.n != outside_n) {
+        const float reflected = enter_specularly(track, entry_surface(&entry), outside_n);
         on_loss(item, p, COUNT_SPECULAR, reflected);
     }
     on_launch(item, p);
     if (as_boundary && world->scene.fresnel &&
-        !is_transmitted_from(track, entry_surface(&entry), world->scene.outside_n, track->optics.n)) {
+        !is_transmitted_from(track, entry_surface(&entry), outside_n, track->optics.n)) {
         on_end(item, p, COUNT_VOID + face_towards(scaled(entry.normal, -1.0F)));
         return;
     }
     draw_first_distance(track);
     resume_walking(world, track);
+}
+
+// For an exciting photon that has ended: starts the light that it made, or leaves the work-item idle.
+FUNCTION void launch_emission(WorkItem* item, Photon* p) {
+    const World* world = item->world;
+    Track* track = &p->track;
+    track->state = IDLE;
+    if (become_emission(world, track)) {
+        start_track(world, track);
+        p->off_window = false;
+        find_place(item, p);
+        track->optics = optics_of(world, p, track->label);
+        on_emission(item, p);
+        draw_first_distance(track);
+        resume_walking(world, track);
+    }
 }

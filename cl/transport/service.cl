@@ -43,7 +43,9 @@ FUNCTION void attend(WorkItem* item, Photon* p) {
         play_window(item, p);
         ends = track->state == KILLED;
     }
-    if (ends) {
+    if (ends && is_exciting(track)) {
+        launch_emission(item, p);
+    } else if (ends) {
         end_photon(item, p, on_face, exit);
     }
     if (GUIDED && is_first_pass(item) && track->state == IDLE) {

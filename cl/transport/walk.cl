@@ -3,22 +3,24 @@
 // service (service.cl).
 
 FUNCTION void scatter(WorkItem* item, Photon* p) {
+    excite(item->world, &p->track, p->track.to_scatter);
     reach_scatterer(&p->track);
     const Deflection deflection = deflect(item->world, &p->track);
     on_scatter(item, p, deflection);
 }
 
-// Whether the segment suits the series, and its weighted length is under LARGE_VALUE. Without roulette no
-// weight passes 1. Here and elsewhere, `&` on conditions avoids a branch.
+// Whether the segment suits the series, and its weighted length is under LARGE_VALUE. Here and elsewhere, `&`
+// on conditions avoids a branch.
 FUNCTION bool is_short(const Track* track) {
-    const float most = PLAYS_ROULETTE ? track->weight * track->path : track->path;
+    const float most = WEIGHTS_PASS_ONE ? track->weight * track->path : track->path;
     return (int)suits_series(track) & (int)(most < 0.99F * LARGE_VALUE);
 }
 
 // Scores the photon's path in its voxel, and takes off the weight that was absorbed on it. A weight
-// affects a path only through roulette, so with roulette every pass treats faint weights alike.
+// affects a path only through roulette or emission, so with those every pass treats faint weights alike.
 FUNCTION void end_segment(WorkItem* item, Photon* p, bool known_short) {
-    const Segment segment = segment_of(&p->track, known_short, PLAYS_ROULETTE || scores_faint_weights(item));
+    const Segment segment =
+        segment_of(&p->track, known_short, WEIGHTS_PASS_ONE || scores_faint_weights(item));
     on_segment(item, p, segment, known_short);
     if (MEDIUM_SUMS) {
         const float mua = p->track.time < item->world->scene.window_start ? 0.0F : p->track.optics.mua;
@@ -93,6 +95,7 @@ FUNCTION void meet_medium(WorkItem* item, Photon* p) {
     const uint code = p->track.code;
     const bool may_differ = VOXEL_OPTICS || MIXED_LABELS ||
                             ((int)code_is_label(&item->world->scene, code) & (int)(code != p->track.label));
+    renew_absorption(item->world, &p->track);
     if (!survives_roulette(item, p)) {
         p->track.state = KILLED;
     } else if (may_differ && !passes_freely(item, p)) {
@@ -104,6 +107,9 @@ FUNCTION void cross_face(WorkItem* item, Photon* p) {
     const SceneParams* scene = &item->world->scene;
     Track* track = &p->track;
     const bool scattered = track->path > 0.0F;
+    if (FLUORESCENT) {
+        excite(item->world, track, crossing_ahead(track).distance);
+    }
     const Crossing crossing = reach_face(scene, track);
     // Read early: the segment's arithmetic covers the wait.
     track->code = next_code(item->world, track->code, track->voxel + track->voxel_change);

@@ -10,6 +10,7 @@ typedef struct {
     GLOBAL ulong* numbers;
     GLOBAL Hit* hits;
     GLOBAL Visit* visits;
+    GLOBAL Stokes* stokes;
     GLOBAL uint* point_offsets;
     GLOBAL Point* points;
 } Scores;
@@ -35,6 +36,7 @@ typedef struct {
     uint point_count;
     bool expired;
     Vector expired_at;
+    Stokes stokes;  // at its last point
 } Story;
 
 // Deposits that are on their way to the volume tally, in the forms that do not make them at once.

@@ -29,10 +29,18 @@ WavelengthSummary summarise(const TallyView& view, ArrayBuilder& arrays) {
     if (view.scene.detects()) {
         summary.signals = add_signals(view, arrays);
     }
+    if (view.layout.pixels > 0) {
+        summary.images = add_images(view, arrays);
+    }
+    if (!view.scene.probes.empty()) {
+        summary.probes = add_probes(view, arrays);
+    }
+    summary.is_dark = view.scene.is_dark();
     return summary;
 }
 
-void add_large_arrays(const TallyView& view, const Scene& whole, Detail detail, ArrayBuilder& arrays) {
+void add_large_arrays(const TallyView& view, const Scene& whole, Detail detail, ArrayBuilder& arrays,
+                      WavelengthSummary& summary) {
     if (view.layout.rings > 0) {
         add_rings(view, arrays);
     }
@@ -47,8 +55,8 @@ void add_large_arrays(const TallyView& view, const Scene& whole, Detail detail, 
     if (whole.recording.adjoint != 0) {
         add_adjoint(view.scene, fluence, arrays);
     }
-    if (view.scene.light.power_mw + view.scene.light.pulse_energy_mj > 0) {
-        add_doses(view, arrays);
+    if (view.scene.light.has_dose()) {
+        summary.doses = add_doses(view, arrays);
     }
     if (view.layout.moment_count > 0 && !whole.channels) {
         add_sensitivities(view, arrays);
@@ -69,13 +77,17 @@ double least_voxel(const Grid& grid) {
 }
 
 /// /energy/..., which only a sweep has.
-void add_spectra(const EnergyBalance& energy, ArrayBuilder& arrays) {
-    for (const auto& [name, share] : {std::pair("absorbed", energy.absorbed),
-                                      {"reflected", energy.reflected},
-                                      {"transmitted", energy.transmitted},
-                                      {"specular", energy.specular}}) {
+void add_spectra(const EnergyBalance& energy, bool fluoresces, ArrayBuilder& arrays) {
+    const auto add = [&](const char* name, const Estimate& share) {
         arrays.by_stage<double>(concat("energy/", name), "1", {})[0] = share.value;
         arrays.by_stage<double>(concat("energy/", name, "_error"), "1", {})[0] = share.error;
+    };
+    add("absorbed", energy.absorbed);
+    add("reflected", energy.reflected);
+    add("transmitted", energy.transmitted);
+    add("specular", energy.specular);
+    if (fluoresces) {
+        add("emitted", energy.emitted);
     }
 }
 
@@ -104,10 +116,10 @@ void Analysis::add_stage(const Tallies& tallies, std::size_t index) {
             sum_unit / (entered * scene_.grid.face_area_mm2() * least_voxel(scene_.grid));
     }
     if (scene_.wavelengths() > 1) {
-        add_spectra(summary.energy, arrays_);
+        add_spectra(summary.energy, scene_.fluoresces, arrays_);
     }
     if (detail_ != Detail::summary) {
-        add_large_arrays(view, scene_, detail_, arrays_);
+        add_large_arrays(view, scene_, detail_, arrays_, summary);
     }
     if (matrix_) {
         matrix_->add_source(index, arrays_);

@@ -5,14 +5,12 @@ namespace {
 
 /// What one unit of normalised fluence, and of energy absorbed in a voxel, comes to.
 struct DoseScale {
-    explicit DoseScale(const TallyView& view) : entered(view.entered_shares()) {
-        const Light& light = view.scene.light;
-        const double emitted = light.power_mw + light.pulse_energy_mj;
-        fluence = emitted * 100 / view.scene.grid.face_area_mm2();
-        absorbed = emitted / view.scene.grid.voxel_volume_mm3();  // mW/mm^3 is W/cm^3
-        fluence_units = light.power_mw > 0 ? "mW/cm^2" : "mJ/cm^2";
-        absorbed_units = light.power_mw > 0 ? "W/cm^3" : "J/cm^3";
-    }
+    explicit DoseScale(const TallyView& view)
+        : entered(view.entered_doses()),
+          fluence(mm2_per_cm2 / view.scene.grid.face_area_mm2()),
+          absorbed(1 / view.scene.grid.voxel_volume_mm3()),  // mW/mm^3 is W/cm^3
+          fluence_units(fluence_dose_units(view.scene.light)),
+          absorbed_units(view.scene.light.has_dose_rate() ? "W/cm^3" : "J/cm^3") {}
 
     std::vector<double> entered;  ///< by emitter; a further factor of both
     double fluence, absorbed;
@@ -93,7 +91,7 @@ void add_depth_profiles(const TallyView& view, const DoseScale& scale, ArrayBuil
 
 }  // namespace
 
-void add_doses(const TallyView& view, ArrayBuilder& arrays) {
+std::vector<DoseHistogram> add_doses(const TallyView& view, ArrayBuilder& arrays) {
     const TallyLayout& layout = view.layout;
     const DoseScale scale(view);
     const auto fluence = arrays.by_emitter("dose/fluence", scale.fluence_units, arrays.over_bins({}));
@@ -115,6 +113,7 @@ void add_doses(const TallyView& view, ArrayBuilder& arrays) {
     if (!view.scene.bins) {
         add_depth_profiles(view, scale, arrays);
     }
+    return add_dose_histograms(view, fluence, arrays);
 }
 
 }  // namespace mcsim

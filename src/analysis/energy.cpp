@@ -6,9 +6,7 @@ namespace mcsim {
 namespace {
 
 Batches combined(Batches first, const Batches& second, double factor = 1) {
-    for (std::size_t batch = 0; batch < first.size(); ++batch) {
-        first[batch] += factor * second[batch];
-    }
+    accumulate(first, second, factor);
     return first;
 }
 
@@ -85,12 +83,17 @@ bool counted_all_photons(const TallyView& view) {
 
 EnergyBalance::EnergyBalance(const TallyView& view) {
     using namespace kernel;
-    const Denominator drawn = view.drawn();
+    const Denominator entered(view.counter(COUNT_ENTERED), counter_batches);
+    const Denominator drawn = view.layout.has_emission ? entered : view.drawn();
     const auto leaving = [&](int face) {
         return drawn.divide(combined(view.counter(COUNT_FACE + face), view.counter(COUNT_VOID + face)));
     };
-    specular = drawn.divide(view.counter(COUNT_SPECULAR));
-    missed = drawn.divide(view.counter(COUNT_MISSED));
+    if (view.layout.has_emission) {
+        emitted = entered.divide(view.counter(view.layout.emission_counter()));
+    } else {
+        specular = drawn.divide(view.counter(COUNT_SPECULAR));
+        missed = drawn.divide(view.counter(COUNT_MISSED));
+    }
     absorbed = drawn.divide(view.counter(COUNT_ABSORBED));
     escaped = drawn.divide(view.counter(COUNT_FACE, 12));
     expired = drawn.divide(view.counter(COUNT_EXPIRED));
@@ -101,8 +104,7 @@ EnergyBalance::EnergyBalance(const TallyView& view) {
     }
     reflected = leaving(view.beam.near_face());
     transmitted = leaving(view.beam.far_face());
-    absorbed_of_entered =
-        Denominator(view.counter(COUNT_ENTERED), counter_batches).divide(view.counter(COUNT_ABSORBED));
+    absorbed_of_entered = entered.divide(view.counter(COUNT_ABSORBED));
 }
 
 std::vector<Absorbed> add_absorbed_by_medium(const TallyView& view, ArrayBuilder& arrays) {
@@ -118,8 +120,8 @@ std::vector<Absorbed> add_absorbed_by_medium(const TallyView& view, ArrayBuilder
         batches > 1 ? arrays.by_emitter<double>("media/absorbed_error", "1", {medium}) : std::span<double>();
     std::vector<Batches> together(medium.size);
     std::vector<Absorbed> media(medium.size);
-    const double emitted = view.scene.light.power_mw + view.scene.light.pulse_energy_mj;
-    const std::vector<double> entered_shares = emitted > 0 ? view.entered_shares() : std::vector<double>();
+    const std::vector<double> doses =
+        view.scene.light.has_dose() ? view.entered_doses() : std::vector<double>(layout.emitters);
     Batches entered{};
     for (std::size_t emitter = 0; emitter < layout.emitters; ++emitter) {
         const std::vector<Batches> absorbed =
@@ -131,12 +133,12 @@ std::vector<Absorbed> add_absorbed_by_medium(const TallyView& view, ArrayBuilder
             if (!errors.empty()) {
                 errors[emitter * medium.size + i] = share.error;
             }
-            media[i].dose += emitted > 0 ? share.value * entered_shares[emitter] * emitted : 0;
+            media[i].dose += share.value * doses[emitter];
             together[i] = combined(together[i], absorbed[i]);
         }
     }
     const Denominator all_entered(entered, batches);
-    const double entered_share = view.entered_share();
+    const double entered_share = layout.has_emission ? 1 : view.entered_share();
     for (std::size_t i = 0; i < media.size(); ++i) {
         media[i].share = all_entered.divide(together[i]) * entered_share;
         media[i].has_error = batches > 1;

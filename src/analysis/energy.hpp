@@ -8,7 +8,8 @@
 
 namespace mcsim {
 
-/// Shares of all the weight drawn. The first six add up to 1.
+/// Shares of all the weight drawn. The first six add up to 1. At an emitted wavelength they are shares of the
+/// exciting light that entered, and add up to `emitted`.
 struct EnergyBalance {
     explicit EnergyBalance(const TallyView& view);
 
@@ -17,12 +18,14 @@ struct EnergyBalance {
     /// Parts of `escaped` that left back towards the first source, and on the far side.
     Estimate reflected, transmitted;
     Estimate absorbed_of_entered;
+    Estimate emitted;
 };
 
 /// What one medium absorbed within the window.
 struct Absorbed {
-    Estimate share;   ///< of all weight drawn
-    double dose = 0;  ///< mW or mJ. Each source or pattern that is kept apart emits the whole power
+    Estimate share;  ///< of all weight drawn
+    double dose =
+        0;  ///< mW or mJ. Each source or pattern that is kept apart emits the whole power, or its own
     bool has_error = false;
 };
 

@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "analysis/detectors.hpp"
+#include "analysis/readings.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
 
@@ -66,6 +67,28 @@ Batches region_sums(const TallyView& view, std::size_t emitter, const Inside& in
 /// Each is a relative error, or none where there is too little light to tell.
 using Errors = std::vector<std::optional<double>>;
 
+template <class Number>
+std::optional<double> median_of(std::vector<Number> values) {
+    const auto middle = values.begin() + std::ssize(values) / 2;
+    std::ranges::nth_element(values, middle);
+    return values.empty() ? std::nullopt : std::optional<double>(*middle);
+}
+
+/// The median over the pixels that have a tenth of the peak or more.
+std::optional<double> median_pixel_error(const TallyView& view, std::size_t emitter) {
+    const Denominator entered = view.entered(emitter);
+    const std::vector<Batches> sums = pixel_sums(view, emitter);
+    const auto size = [&](const Batches& sum) { return std::abs(entered.divide(sum).value); };
+    const double peak = size(std::ranges::max(sums, {}, size));
+    std::vector<double> errors;
+    for (const Batches& sum : sums) {
+        if (size(sum) > peak / 10) {
+            errors.push_back(entered.divide(sum).error / size(sum));
+        }
+    }
+    return median_of(std::move(errors));
+}
+
 /// The median over the voxels of tissue that light has reached, summed over the gates.
 std::optional<double> median_voxel_error(const TallyView& view, std::size_t emitter) {
     const TallyLayout& layout = view.layout;
@@ -91,9 +114,7 @@ std::optional<double> median_voxel_error(const TallyView& view, std::size_t emit
     for (const std::vector<float>& layer : layers) {
         errors.insert(errors.end(), layer.begin(), layer.end());
     }
-    const auto middle = errors.begin() + static_cast<std::ptrdiff_t>(errors.size() / 2);
-    std::ranges::nth_element(errors, middle);
-    return errors.empty() ? std::nullopt : std::optional<double>(*middle);
+    return median_of(std::move(errors));
 }
 
 /// Of the bins from `curve_rise` to `curve_fall`.
@@ -131,10 +152,11 @@ double caution_for(double sums) {
 }
 
 Subject checked_subject(const Scene& scene, const std::string& given) {
-    const std::string text = !given.empty()      ? given
-                             : scene.is_guided() ? scene.guide
-                             : scene.detects()   ? "detectors"
-                                                 : "absorbed";
+    const std::string text = !given.empty()              ? given
+                             : scene.is_guided()         ? scene.guide
+                             : scene.detects()           ? "detectors"
+                             : scene.camera.pixels() > 0 ? "camera"
+                                                         : "absorbed";
     try {
         Subject subject(text);
         if (subject.is_of_voxels() && !scene.has_volume_errors()) {
@@ -176,6 +198,9 @@ std::optional<double> ErrorGoal::measure_to_stop(const Scene& one_stage, const T
 std::optional<double> ErrorGoal::largest_error(const Scene& one_stage, const Tallies& tallies,
                                                double bright_signal_factor) const {
     using enum Subject::Kind;
+    if (one_stage.is_dark()) {
+        return 0;
+    }
     const TallyView view(one_stage, tallies);
     if (subject_.kind == absorbed) {
         return relative_error(view.drawn(), view.counter(kernel::COUNT_ABSORBED), counter_batches);
@@ -187,6 +212,8 @@ std::optional<double> ErrorGoal::largest_error(const Scene& one_stage, const Tal
     for (std::size_t emitter = 0; emitter < view.layout.emitters; ++emitter) {
         if (subject_.kind == volume) {
             errors.push_back(median_voxel_error(view, emitter));
+        } else if (subject_.kind == camera) {
+            errors.push_back(median_pixel_error(view, emitter));
         } else if (subject_.kind == rings) {
             add_ring_errors(view, emitter, errors);
         } else if (subject_.is_of_voxels()) {

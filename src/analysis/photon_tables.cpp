@@ -99,6 +99,11 @@ void DetectedTable::add(std::size_t wavelength, const PhotonRecords& records, Ar
             return scene.grid.direction_in_frame(to_vec3(photon.direction));
         });
     }
+    if (scene.polarised) {
+        columns.add_wide<float>("stokes", "1", {"iquv", 4}, [&](Photon photon) {
+            return iquv(records.stokes[&photon - records.photons.data()]);
+        });
+    }
     if (scene.output.seeds) {
         columns.add_wide<std::uint8_t>("seed", "1", {"seed_byte", sizeof(ReplaySeed)}, [&](Photon photon) {
             return std::bit_cast<std::array<std::uint8_t, sizeof(ReplaySeed)>>(
@@ -115,6 +120,12 @@ void add_trajectories(const Scene& scene, std::span<const TrajectoryPoint> point
                            &TrajectoryPoint::source);
     std::ranges::transform(points, arrays.whole("trajectories/weight", "1", {rows}).begin(),
                            &TrajectoryPoint::weight);
+    if (scene.recording.trajectory_stokes) {
+        auto stokes = arrays.whole("trajectories/stokes", "1", {rows, {"iquv", 4}}).begin();
+        for (const TrajectoryPoint& point : points) {
+            stokes = std::ranges::copy(iquv(point.stokes), stokes).out;
+        }
+    }
     auto position = arrays.whole("trajectories/position", "mm", {rows, {"xyz", 3}}).begin();
     for (const TrajectoryPoint& point : points) {
         position = std::ranges::copy(scene.grid.to_mm(to_vec3(point.position)), position).out;

@@ -74,6 +74,17 @@ public:
         add("phase", "rad", {frequency}, phases);
     }
 
+    void add_stokes(const Axis& stokes) {
+        std::size_t counter = layout_.stokes_counter(signal_.emitter, signal_.receiver);
+        for (const char* name : {"stokes", "stokes_xy"}) {
+            std::vector<Estimate> numbers{signal_.weight};
+            while (numbers.size() < stokes.size) {
+                numbers.push_back(entered_.divide(view_.counter(counter++)));
+            }
+            add(name, "1", {stokes}, numbers);
+        }
+    }
+
     void add_correlation(const Axis& delay) {
         std::vector<Batches> sums;
         for (std::size_t i = 0; i < delay.size; ++i) {
@@ -142,6 +153,9 @@ std::vector<Signal> add_signals(const TallyView& view, ArrayBuilder& arrays) {
                             arrays);
         writer.add_totals(medium);
         writer.add_curves(time, blur);
+        if (layout.stokes_counters > 0) {
+            writer.add_stokes({"iquv", 4});
+        }
         if (layout.time_squares > 0) {
             writer.add_variance();
         }

@@ -70,6 +70,12 @@ inline void accumulate(Batches& into, const TileSums& sums, std::size_t cell, do
     }
 }
 
+inline void accumulate(Batches& into, const Batches& more, double factor = 1) {
+    for (std::size_t batch = 0; batch < into.size(); ++batch) {
+        into[batch] += factor * more[batch];
+    }
+}
+
 /// The sums of `count` neighbouring cells together.
 inline Batches batches_of(const TileSums& sums, std::size_t cell, std::size_t count = 1) {
     Batches batches{};

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "analysis/doses.hpp"
 #include "base/digest.hpp"
 #include "base/text.hpp"
 
@@ -33,8 +34,8 @@ Json media_json(const Scene& scene, const std::vector<Absorbed>& absorbed) {
         if (absorbed[i].has_error) {
             medium["absorbed_error"] = absorbed[i].share.error;
         }
-        if (light.power_mw + light.pulse_energy_mj > 0) {
-            medium[light.power_mw > 0 ? "absorbed_mw" : "absorbed_mj"] = absorbed[i].dose;
+        if (light.has_dose()) {
+            medium[light.has_dose_rate() ? "absorbed_mw" : "absorbed_mj"] = absorbed[i].dose;
         }
         media.push_back(std::move(medium));
     }
@@ -50,10 +51,66 @@ Json wavelength_json(const Scene& scene, const WavelengthSummary& one) {
                {"detected", one.detected},
                {"records", one.records},
                {"tally_hash", one.tally_hash}};
+    if (scene.fluoresces) {
+        entry["energy"]["emitted"] = one.energy.emitted.value;
+        entry["energy_error"]["emitted"] = one.energy.emitted.error;
+    }
     if (!one.media.empty()) {
         entry["media"] = media_json(scene, one.media);
     }
     return entry;
+}
+
+Json probe_json(const Scene& scene, const Reading& reading) {
+    Json entry{{"probe", reading.probe + 1},
+               {"name", scene.probes[reading.probe].name},
+               {"fluence", reading.value.value}};
+    if (scene.has_volume_errors()) {
+        entry["fluence_error"] = reading.value.error;
+    }
+    if (scene.light.has_dose()) {
+        entry.update(
+            {{"dose", reading.value.value * reading.dose}, {"units", fluence_dose_units(scene.light)}});
+    }
+    return entry;
+}
+
+Json histogram_json(const Scene& scene, const DoseHistogram& histogram) {
+    Json entry{{"label", histogram.label},
+               {"name", scene.media[histogram.label].name},
+               {"volume", histogram.volume_mm3},
+               {"units", fluence_dose_units(scene.light)},
+               {"mean", histogram.mean}};
+    for (const int percent : {98, 95, 90, 50, 10, 2}) {
+        entry[concat("d", percent)] = histogram.covering[percent];
+    }
+    if (histogram.d90_noise) {
+        entry["d90_noise"] = *histogram.d90_noise;
+    }
+    return entry;
+}
+
+/// The lists "camera", "probes" and "doses". `nm` is 0 unless there is a spectrum.
+void list_readings(const Scene& scene, const WavelengthSummary& one, double nm, Json& json) {
+    const auto list = [&](const char* key, std::uint32_t emitter_number, Json entry) {
+        if (scene.emitters() > 1 || scene.channels) {
+            entry[emitter_name(scene)] = emitter_number;
+        }
+        if (nm > 0) {
+            entry["wavelength"] = nm;
+        }
+        json[key].push_back(std::move(entry));
+    };
+    for (const Reading& image : one.images) {
+        list("camera", image.emitter_number,
+             {{"signal", image.value.value}, {"signal_error", image.value.error}});
+    }
+    for (const Reading& probe : one.probes) {
+        list("probes", probe.emitter_number, probe_json(scene, probe));
+    }
+    for (const DoseHistogram& histogram : one.doses) {
+        list("doses", histogram.emitter_number, histogram_json(scene, histogram));
+    }
 }
 
 }  // namespace
@@ -69,9 +126,9 @@ WavelengthSummary summary_of_all(std::vector<WavelengthSummary> sources) {
         share_of(sources[0]) = sum * (1 / static_cast<double>(std::max<std::ptrdiff_t>(have_run, 1)));
     };
     using Energy = EnergyBalance;
-    for (const auto share :
-         {&Energy::specular, &Energy::missed, &Energy::absorbed, &Energy::escaped, &Energy::expired,
-          &Energy::roulette, &Energy::reflected, &Energy::transmitted, &Energy::absorbed_of_entered}) {
+    for (const auto share : {&Energy::specular, &Energy::missed, &Energy::absorbed, &Energy::escaped,
+                             &Energy::expired, &Energy::roulette, &Energy::reflected, &Energy::transmitted,
+                             &Energy::absorbed_of_entered, &Energy::emitted}) {
         average([&](WavelengthSummary& source) -> Estimate& { return source.energy.*share; });
     }
     for (std::size_t face = 0; face < face_names.size(); ++face) {
@@ -89,7 +146,13 @@ WavelengthSummary summary_of_all(std::vector<WavelengthSummary> sources) {
         all.records += source.records;
         all.entered_weight += source.entered_weight;
         hash.add_bytes(source.tally_hash);
-        all.signals.insert(all.signals.end(), source.signals.begin(), source.signals.end());
+        const auto append = [&](auto WavelengthSummary::*list) {
+            std::ranges::copy(source.*list, std::back_inserter(all.*list));
+        };
+        append(&WavelengthSummary::signals);
+        append(&WavelengthSummary::images);
+        append(&WavelengthSummary::probes);
+        append(&WavelengthSummary::doses);
         for (std::size_t medium = 0; medium < all.media.size(); ++medium) {
             all.media[medium].dose += source.media[medium].dose;
         }
@@ -137,10 +200,22 @@ Json summary_json(const Scene& scene, const Summary& summary) {
         for (const Signal& signal : summary.wavelengths[i].signals) {
             json["detectors"].push_back(with_wavelength(signal_json(scene, signal)));
         }
+        list_readings(scene, summary.wavelengths[i], scene.spectrum.empty() ? 0 : scene.spectrum[i].nm, json);
         if (summary.wavelengths.size() > 1) {
             json["wavelengths"].push_back(
                 with_wavelength(wavelength_json(scene.at_wavelength(i), summary.wavelengths[i])));
         }
+    }
+    if (scene.fluoresces) {
+        json["fluorescence"] = {{"exciting_wavelength", scene.light.wavelength_nm},
+                                {"note",
+                                 "all is energy for each unit of exciting energy that entered; emitted light "
+                                 "is not emitted again"}};
+    }
+    constexpr std::size_t most_listed = limits::medium_phases + 1;
+    for (std::size_t label = 0; scene.media.size() <= most_listed && label < scene.media.size(); ++label) {
+        const Medium& medium = scene.media[label];
+        json["properties"].push_back({medium.mua, medium.mus, medium.g, medium.n});
     }
     json["warnings"] = summary.warnings;
     return json;

@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "analysis/detectors.hpp"
+#include "analysis/dose_histograms.hpp"
 #include "analysis/energy.hpp"
+#include "analysis/readings.hpp"
 #include "base/json.hpp"
 
 namespace mcsim {
@@ -21,6 +23,9 @@ struct WavelengthSummary {
     std::string tally_hash;
     std::vector<Absorbed> media;  ///< by label from 1; empty if it was not summed
     std::vector<Signal> signals;
+    std::vector<Reading> images, probes;
+    std::vector<DoseHistogram> doses;
+    bool is_dark = false;  ///< no fluorophore emits at it
 };
 
 /// Of the sources of some channels, at one wavelength. Its shares are their means.

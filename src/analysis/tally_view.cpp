@@ -42,6 +42,22 @@ std::vector<double> TallyView::entered_shares() const {
     return shares;
 }
 
+std::vector<double> TallyView::entered_doses() const {
+    std::vector<double> doses = scene.emitted_doses();
+    std::ranges::transform(doses, entered_shares(), doses.begin(), std::multiplies());
+    return doses;
+}
+
+Batches TallyView::fluence_in(std::size_t sheet, std::size_t voxel) const {
+    const std::array at = scene.volume->coordinates(voxel);
+    Batches fluence{};
+    visit_voxel(voxel, layout.grid.index(at[0], at[1], at[2]), scene.volume->parts_of(voxel),
+                [&](const Bin& bin) {
+                    accumulate(fluence, length_in(sheet, bin), bin.tissue > 0 ? 1 / bin.tissue : 0);
+                });
+    return fluence;
+}
+
 Batches TallyView::length_in(std::size_t sheet, const Bin& bin) const {
     Batches batches{};
     for (const Portion& portion : bin.portions) {
@@ -116,7 +132,9 @@ std::pair<std::size_t, double> TallyView::absorption(std::size_t sheet, const Bi
                 1};
     }
     const Volume& volume = *scene.volume;
-    const double mua = volume.optics.empty() ? scene.media[portion.label].mua : volume.optics[bin.index].mua;
+    const double mua = volume.optics.empty() && !scene.concentration
+                           ? scene.media[portion.label].mua
+                           : scene.optics_at(bin.index, portion.label).mua;
     return {sheet * layout.sheet_cells + portion.cell, scene.grid.per_voxel(mua)};
 }
 

@@ -41,6 +41,8 @@ public:
     double entered_share() const;
     /// The part of each emitter's own light that entered.
     std::vector<double> entered_shares() const;
+    /// The same in mW or mJ, for light that has a dose.
+    std::vector<double> entered_doses() const;
 
     Batches counter(std::size_t cell, std::size_t count = 1) const {
         return batches_of(tallies.counters, cell, count);
@@ -60,6 +62,8 @@ public:
     void accumulate_absorbed(Batches& into, std::size_t sheet, const Bin& bin, const Portion& portion) const;
     /// Over the bin's tissue.
     Batches length_in(std::size_t sheet, const Bin& bin) const;
+    /// The same over the volume of that tissue, for one voxel of a tally without Bins.
+    Batches fluence_in(std::size_t sheet, std::size_t voxel) const;
     Sum total_in(const TileSums& sums, std::size_t sheet, const Bin& bin) const;
     /// The weight that escaped into label 0 there.
     double escaped_into(std::size_t sheet, const Bin& bin) const;

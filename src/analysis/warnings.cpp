@@ -14,9 +14,10 @@ void check_balance(const TallyView& view, const EnergyBalance& energy, std::set<
     if (view.tallies.photons() > 0 && view.entered_share() == 0) {
         throw RunError("no light entered the tissue; see where the source points with `mcsim check`");
     }
-    if (view.tallies.photons() > 0 && !(std::abs(sum - 1) < 0.01)) {
-        throw RunError(concat("the energy shares add up to ", sum,
-                              ", not 1, so the result is wrong and was not saved; ",
+    const double whole = view.layout.has_emission ? energy.emitted.value : 1;
+    if (view.tallies.photons() > 0 && !(std::abs(sum - whole) < 0.01 * whole + 1e-15)) {
+        throw RunError(concat("the energy shares add up to ", sum, ", not ", whole,
+                              ", so the result is wrong and was not saved; ",
                               "try --math portable or another device"));
     }
     if (const std::uint64_t lost = view.photons_in(kernel::COUNT_LOST); lost > 0) {
@@ -32,7 +33,7 @@ void check_balance(const TallyView& view, const EnergyBalance& energy, std::set<
 
 /// A steady source's doses need all of its light.
 void check_window(const Scene& scene, const EnergyBalance& energy, std::set<std::string>& warnings) {
-    constexpr double negligible = 0.01;
+    const double negligible = 0.01 * (scene.excitation ? energy.emitted.value : 1);
     if (scene.light.power_mw > 0 && (energy.expired.value > negligible || scene.time.start > 0)) {
         warnings.insert(
             "the time window leaves out light that a steady source delivers, so the doses are too low; "
@@ -87,7 +88,7 @@ void warn_of_detectors(const Scene& scene, Summary& summary) {
         std::set<int> numbers;
         for (const WavelengthSummary& one : summary.wavelengths) {
             for (const Signal& signal : one.signals) {
-                if (is_doubtful(signal)) {
+                if (is_doubtful(signal) && !one.is_dark) {
                     numbers.insert(signal.channel ? static_cast<int>(*signal.channel) + 1
                                                   : scene.receiver_number(signal.receiver));
                 }
@@ -125,6 +126,25 @@ void warn_of_detectors(const Scene& scene, Summary& summary) {
     }
 }
 
+void warn_of_readings(Summary& summary) {
+    const auto is_faint = [](const Reading& reading) {
+        return reading.value.value == 0 || reading.value.error * reading.value.error * trusted_photons >
+                                               reading.value.value * reading.value.value;
+    };
+    for (const WavelengthSummary& one : summary.wavelengths) {
+        if (!one.is_dark && std::ranges::any_of(one.images, is_faint)) {
+            summary.warnings.insert(
+                "too few photons reach the camera to trust its image or the errors; run more photons, widen "
+                "its NA, or add --guide camera");
+        }
+        if (!one.is_dark && std::ranges::any_of(one.probes, is_faint)) {
+            summary.warnings.insert(
+                "too few photons reach some isotropic probes to trust their values or errors; run more "
+                "photons, or enlarge R");
+        }
+    }
+}
+
 }  // namespace
 
 void check_wavelength(const TallyView& view, const WavelengthSummary& summary,
@@ -141,6 +161,7 @@ void check_run(const Scene& scene, const std::set<std::string>& faint_shares,
         warn_of_shares(scene, faint_shares, summary.warnings);
     }
     warn_of_detectors(scene, summary);
+    warn_of_readings(summary);
 }
 
 }  // namespace mcsim

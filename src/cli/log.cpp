@@ -73,6 +73,13 @@ std::string describe_energy(const Json& summary) {
         }
         const double sideways = energy["escaped"].get<double>() - energy["reflected"].get<double>() -
                                 energy["transmitted"].get<double>();
+        if (summary.contains("fluorescence")) {
+            rows[0].emplace_back("emitted");
+            for (std::size_t i = 1; i < rows.size(); ++i) {
+                rows[i].push_back(figure(summary["wavelengths"][i - 1]["energy"]["emitted"], 4));
+            }
+            text += concat("fluorescence: ", summary["fluorescence"]["note"].get<std::string>(), "\n");
+        }
         text += table(rows) + "at the first wavelength:\n";
         if (sideways > 0.01) {
             text += percent(sideways, 1) +
@@ -100,18 +107,72 @@ std::string describe_energy(const Json& summary) {
     return text;
 }
 
+/// Which light an entry of a list is of.
+std::string qualifiers(const Json& entry) {
+    std::string text;
+    for (const char* key : {"source", "pattern"}) {
+        text += entry.contains(key) ? concat(", ", key, " ", entry[key]) : "";
+    }
+    return text + (entry.contains("wavelength") ? concat(", ", figure(entry["wavelength"], 6), " nm") : "");
+}
+
+std::string entry_name(const Json& entry, const char* number) {
+    const std::string given = entry["name"];
+    return concat(entry[number], given.empty() ? "" : " ", given, qualifiers(entry));
+}
+
+std::string describe_doses(const Json& doses) {
+    constexpr double too_noisy = 0.3;
+    std::vector<std::vector<std::string>> rows{{"medium", "mm^3", "mean", "D90", "D50", "D10"}};
+    bool is_noisy = false;
+    for (const Json& entry : doses) {
+        const bool marks = entry.value("d90_noise", 0.0) > too_noisy;
+        is_noisy = is_noisy || marks;
+        rows.push_back({entry_name(entry, "label"), figure(entry["volume"], 5), figure(entry["mean"], 4),
+                        figure(entry["d90"], 4) + (marks ? "*" : ""), figure(entry["d50"], 4),
+                        figure(entry["d10"], 4)});
+    }
+    return concat(
+        "doses in ", doses[0]["units"].get<std::string>(), "; 90% of a medium gets D90 or more:\n",
+        table(rows),
+        is_noisy ? "* too low, since few photons reach those voxels; run more, or guide them there\n" : "");
+}
+
+std::string describe_readings(const Json& summary) {
+    std::string text = summary.contains("doses") ? describe_doses(summary["doses"]) : "";
+    if (summary.contains("probes")) {
+        const Json& first = summary["probes"][0];
+        std::vector<std::vector<std::string>> rows{
+            {"probe", "fluence 1/mm^2", "error", first.value("units", "")}};
+        for (const Json& entry : summary["probes"]) {
+            const auto cell = [&](const char* key, int digits) {
+                return entry.contains(key) ? figure(entry[key], digits) : "";
+            };
+            rows.push_back(
+                {entry_name(entry, "probe"), cell("fluence", 5), cell("fluence_error", 2), cell("dose", 4)});
+        }
+        text += table(rows);
+    }
+    if (summary.contains("camera")) {
+        std::vector<std::vector<std::string>> rows{{"", "signal", "error"}};
+        for (const Json& entry : summary["camera"]) {
+            rows.push_back(
+                {"camera" + qualifiers(entry), figure(entry["signal"], 5), figure(entry["signal_error"], 2)});
+        }
+        text += table(rows);
+    }
+    return text;
+}
+
 std::string describe_detectors(const Json& summary) {
     std::vector<std::vector<std::string>> rows{{summary.contains("channels") ? "channel" : "detector",
                                                 "photons", "signal", "error", "mean path mm", "DPF"}};
     for (const Json& entry : summary["detectors"]) {
         const std::string given = entry["name"];
-        std::string name = concat(entry.contains("channel") ? concat(entry["channel"], ": detector ") : "",
-                                  entry["detector"], given.empty() ? "" : " ", given);
-        for (const char* key : {"source", "pattern"}) {
-            name += entry.contains(key) ? concat(", ", key, " ", entry[key]) : "";
-        }
-        name += entry.contains("wavelength") ? concat(", ", figure(entry["wavelength"], 6), " nm") : "";
-        rows.push_back({name, entry["photons"].dump(), figure(entry["signal"], 5),
+        const std::string name =
+            concat(entry.contains("channel") ? concat(entry["channel"], ": detector ") : "",
+                   entry["detector"], given.empty() ? "" : " ", given);
+        rows.push_back({name + qualifiers(entry), entry["photons"].dump(), figure(entry["signal"], 5),
                         figure(entry["signal_error"], 2), figure(entry["mean_path"], 4),
                         entry.contains("dpf") ? figure(entry["dpf"], 3) : ""});
     }
@@ -141,8 +202,8 @@ std::string describe_guide(const Json& summary) {
 }  // namespace
 
 std::string describe_run(const Json& summary, const std::vector<std::filesystem::path>& files) {
-    std::string text = describe_devices(summary) + describe_energy(summary) + describe_detectors(summary) +
-                       describe_guide(summary);
+    std::string text = describe_devices(summary) + describe_energy(summary) + describe_readings(summary) +
+                       describe_detectors(summary) + describe_guide(summary);
     if (summary.contains("replay")) {
         text += "this is a replay: its shares, signals and fluence are of the replayed photons alone\n";
     }

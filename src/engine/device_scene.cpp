@@ -81,12 +81,16 @@ void DeviceScene::make_outputs() {
     buffers.hits = device.buffer("hits", plan.hit_rows * sizeof(kernel::Hit));
     buffers.visits =
         device.buffer("visits", plan.hit_rows * scene->light.params.path_columns * sizeof(kernel::Visit));
+    if (scene->scene.polarised) {
+        const std::size_t points = scene->scene.recording.trajectories ? traced_points : 0;
+        buffers.stokes = device.buffer("stokes", std::max(plan.hit_rows, points) * sizeof(kernel::Stokes));
+    }
     if (plan.hit_limit > 0) {
         buffers.numbers = device.buffer("numbers", plan.most_hits() * sizeof(cl_ulong));
     }
     if (scene->scene.is_guided()) {
         buffers.walkers = device.buffer("walkers", plan.most_walkers() * sizeof(kernel::Walker));
-        buffers.broods = device.buffer("broods", plan.most_walkers() * MOST_NESTING * sizeof(kernel::Brood));
+        buffers.broods = device.buffer("broods", plan.most_walkers() * MOST_NESTING * plan.brood_bytes);
         buffers.idle_walkers = device.buffer("idle walkers", plan.most_walkers() * sizeof(cl_uint));
         buffers.lines =
             device.buffer("lines", plan.hit_limit > 0 ? plan.most_hits() * sizeof(kernel::Line) : 0);

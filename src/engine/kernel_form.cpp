@@ -23,15 +23,19 @@ std::uint32_t deposits_to_gather(const KernelScene& scene, const DeviceInfo& dev
     return chip == 80 || (chip >= 90 && chip < 110) ? 16 : 8;
 }
 
-/// A step with several deposits is not vectorised, and then lanes only cost.
+/// A step with several deposits, a search or an emission is not vectorised, and then lanes only cost.
 std::uint32_t lanes_for(const KernelScene& scene, const DeviceInfo& device) {
     const bool one_deposit = scene.layout.quantities <= 1 && scene.light.pattern_scales.empty();
-    return device.is_cpu() && one_deposit ? MOST_LANES : 1;
+    const bool is_plain = !scene.scene.has_medium_phases() && !scene.scene.excitation;
+    return device.is_cpu() && one_deposit && is_plain ? MOST_LANES : 1;
 }
 
-/// Gathering, and the search among a voxel's surfaces, gain more from registers than from work-items.
+/// Gathering, the search among a voxel's surfaces, and the state of polarised or exciting light gain more
+/// from registers than from work-items.
 std::size_t work_items_on_gpu(const KernelScene& scene, std::uint32_t gathered) {
-    return gathered > 0 ? 768 : scene.features().cut_trees != 0 ? 896 : 1024;
+    return gathered > 0 || scene.scene.polarised || scene.scene.excitation ? 768
+           : scene.features().cut_trees != 0                               ? 896
+                                                                           : 1024;
 }
 
 /// NVIDIA's GPUs from Maxwell on, which add in local memory without a lock. Others' were not measured.

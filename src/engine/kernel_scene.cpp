@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 #include <numbers>
 
 #include "base/text.hpp"
 #include "engine/brick_grid.hpp"
+#include "kernel/tables.hpp"
+#include "scene/instruments.hpp"
 
 namespace mcsim {
 namespace {
@@ -100,6 +103,7 @@ void set_counters(const Scene& scene, const TallyLayout& layout, const BeamAxis&
     params.receiver_counters = layout.receiver_counter(0, 0);
     params.receiver_stride = layout.receiver_stride();
     params.medium_counters = layout.medium_counter(0, 0);
+    params.emission_counter = layout.emission_counter();
     params.counters = layout.counters();
     params.first_moment = layout.moments[0];
     params.second_moment = layout.moments[1];
@@ -126,6 +130,68 @@ void set_correlation(const Scene& scene, const std::vector<std::uint32_t>& label
         const double per_mm = 2 * std::numbers::pi * medium.n / (scene.light.wavelength_nm * 1e-6);
         light.tables.push_back(static_cast<float>(2 * per_mm * per_mm * medium.flow));
     }
+}
+
+/// The rows of the kernel's `media`.
+std::vector<Medium> medium_rows(const Scene& scene) {
+    std::vector<Medium> rows = scene.media;
+    if (scene.excitation) {
+        rows.insert(rows.end(), scene.excitation->media.begin(), scene.excitation->media.end());
+    }
+    return rows;
+}
+
+void set_medium_phases(const std::vector<Medium>& rows, KernelLight& light) {
+    light.params.medium_phases = light.tables.size();
+    light.tables.resize(light.tables.size() + rows.size());
+    std::map<const PhaseFunction*, kernel::uint> starts{{nullptr, 0}};
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+        const auto [start, is_new] = starts.try_emplace(rows[row].phase.get(), light.tables.size());
+        if (is_new) {
+            append_phase_table(*rows[row].phase, light.tables);
+        }
+        light.tables[light.params.medium_phases + row] = std::bit_cast<float>(start->second);
+    }
+}
+
+void set_fluorophores(const Scene& scene, const std::vector<Medium>& rows, const PaddedGrid& grid,
+                      KernelLight& light) {
+    light.params.fluorophores = light.tables.size();
+    const std::size_t labels = scene.media.size();
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+        const Fluorophore dye = rows[row].fluorophore.value_or(Fluorophore());
+        std::array<double, kernel::FLUOROPHORE_NUMBERS> numbers{};
+        numbers[kernel::FLUOROPHORE_MUA] = scene.grid.per_voxel(dye.mua);
+        numbers[kernel::FLUOROPHORE_EMISSION] =
+            row < labels ? 0 : scene.grid.per_voxel(scene.emission_coefficient(row - labels));
+        numbers[kernel::FLUOROPHORE_LIFETIME] = dye.lifetime * scene.grid.time_per_second();
+        light.tables.insert(light.tables.end(), numbers.begin(), numbers.end());
+    }
+    if (!scene.concentration) {
+        return;
+    }
+    const Volume& volume = *scene.volume;
+    light.params.concentrations = light.tables.size();
+    light.tables.resize(light.tables.size() + grid.cells);
+    for (std::size_t first = 0; first < volume.voxels(); first += volume.size[0]) {
+        const std::array at = volume.coordinates(first);
+        std::copy_n(&(*scene.concentration)[first], volume.size[0],
+                    &light.tables[light.params.concentrations + grid.index(0, at[1], at[2])]);
+    }
+}
+
+kernel::CameraParams camera_params(const Scene& scene, const TallyLayout& layout) {
+    const Camera& camera = scene.camera;
+    return {.centre = to_kernel(camera.position),
+            .across = to_kernel(camera_right(scene) * (camera.columns / camera.width)),
+            .down = to_kernel(camera.up * -(camera.rows / camera.height)),
+            .axis = to_kernel(camera.direction * -1),
+            .least_cosine = least_cosine(camera.numerical_aperture, scene.media[0].n),
+            // So that the steps of a surface of voxels cast no shadows.
+            .clearance = static_cast<float>(2 * scene.grid.longest_edge()),
+            .columns = camera.columns,
+            .rows = camera.rows,
+            .counters = static_cast<kernel::uint>(layout.image_counter(0, 0))};
 }
 
 void set_slices(const Scene& scene, KernelLight& light) {
@@ -174,7 +240,8 @@ KernelScene::KernelScene(Scene one_stage, std::shared_ptr<const WalkGrid> walk_g
       light(kernel_light(scene)),
       map(scene.is_guided() ? ImportanceMap(scene) : ImportanceMap()) {
     light.params.map = map.params;
-    for (const Medium& medium : scene.media) {
+    const std::vector<Medium> rows = medium_rows(scene);
+    for (const Medium& medium : rows) {
         media.push_back(kernel_optics(medium.mua, medium.mus, medium.g, medium.n, scene.grid));
     }
     for (const Detector& detector : scene.detectors) {
@@ -194,6 +261,15 @@ KernelScene::KernelScene(Scene one_stage, std::shared_ptr<const WalkGrid> walk_g
     set_scattering(scene, light);
     set_counters(scene, layout, beam, light.params);
     set_path_columns(grid->column_labels, light);
+    if (scene.has_medium_phases()) {
+        set_medium_phases(rows, light);
+    }
+    if (scene.fluoresces) {
+        set_fluorophores(scene, rows, layout.grid, light);
+    }
+    if (layout.pixels > 0) {
+        light.params.camera = camera_params(scene, layout);
+    }
     if (layout.delays > 0) {
         set_correlation(scene, grid->column_labels, light);
     }
@@ -235,6 +311,10 @@ SceneFeatures KernelScene::features() const {
             .uneven = scene.grid.is_uneven(),
             .dense_media = (free_path < dense_free_path * scene.grid.longest_edge()),
             .phase_table = params.phases > 0,
+            .medium_phases = scene.has_medium_phases(),
+            .polarised = scene.polarised,
+            .fluorescent = scene.excitation != nullptr,
+            .concentrations = scene.concentration != nullptr,
             .isotropic_later = params.isotropic_after > 0,
             .roulette = params.roulette_weight > 0,
             .guided = scene.is_guided(),
@@ -250,6 +330,7 @@ SceneFeatures KernelScene::features() const {
             .time_squares = layout.time_squares > 0,
             .correlation = layout.delays > 0,
             .rings = layout.rings > 0,
+            .camera = layout.pixels > 0,
             .sensitivities = layout.moment_count > 0,
             .trajectories = scene.recording.trajectories};
 }

@@ -81,12 +81,15 @@ std::vector<TrajectoryPoint> trace_photons(DeviceScene& device, const StepSchedu
         device.write(device.buffers.point_offsets, offsets, "write point offsets");
         run_rows(device, Pass::trace, params, 0);
         const auto points = device.read<kernel::Point>(device.buffers.points, offsets.back(), "read points");
+        const auto stokes = device.read<StokesNumbers>(
+            device.buffers.stokes, scene.polarised ? offsets.back() : 0, "read Stokes vectors");
         for (std::size_t row = 0; row < rows; ++row, ++first) {
-            for (const kernel::Point& point :
-                 std::span(points).subspan(offsets[row], offsets[row + 1] - offsets[row])) {
+            for (std::size_t i = offsets[row]; i < offsets[row + 1]; ++i) {
+                const kernel::Point& point = points[i];
                 traced.push_back({static_cast<std::uint32_t>(first), kernel::to_array(point.position),
                                   static_cast<float>(point.weight * device.scene->light.weight_scale),
-                                  scene.source_number(point.source)});
+                                  scene.source_number(point.source),
+                                  stokes.empty() ? StokesNumbers() : stokes[i]});
             }
         }
         counts.erase(counts.begin(), counts.begin() + static_cast<std::ptrdiff_t>(rows));

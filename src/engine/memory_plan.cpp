@@ -47,6 +47,12 @@ std::uint32_t sections_for(std::size_t sheets, std::size_t at_once) {
 
 MemoryPlan::MemoryPlan(const KernelScene& scene, const DeviceInfo& device)
     : form(scene, device), most_work_items(device.compute_units * form.work_items_per_unit) {
+    // Room for the members that only some kernels have, in whole units of the structs' alignment.
+    const auto room_for = [](bool wanted, std::size_t bytes) { return wanted ? (bytes + 15) / 16 * 16 : 0; };
+    const std::size_t polarisation = room_for(scene.scene.polarised, sizeof(kernel::Polarisation));
+    const bool excites = scene.scene.excitation != nullptr;
+    photon_bytes += polarisation + room_for(excites, sizeof(kernel::Emission) + sizeof(cl_uint));
+    brood_bytes += polarisation + room_for(excites, sizeof(cl_uint));
     const std::size_t families = scene.scene.is_guided() ? plan_families(scene, device) : 0;
     const std::size_t fixed = families + plan_lists(scene, device);
     plan_tallies(scene, device, fixed);
@@ -91,8 +97,7 @@ bool MemoryPlan::wide_index() const {
 }
 
 std::size_t MemoryPlan::plan_families(const KernelScene& scene, const DeviceInfo& device) {
-    constexpr std::size_t walker_bytes =
-        MOST_NESTING * sizeof(kernel::Brood) + sizeof(kernel::Walker) + sizeof(cl_uint);
+    const std::size_t walker_bytes = MOST_NESTING * brood_bytes + sizeof(kernel::Walker) + sizeof(cl_uint);
     const std::size_t room = std::min<std::size_t>(device.largest_buffer, device.memory / 6);
     constexpr std::size_t largest_group = 256;
     if (!device.is_cpu()) {
@@ -103,8 +108,8 @@ std::size_t MemoryPlan::plan_families(const KernelScene& scene, const DeviceInfo
 
 std::size_t MemoryPlan::plan_lists(const KernelScene& scene, const DeviceInfo& device) {
     const TallyLayout& layout = scene.layout;
-    const std::size_t row_bytes =
-        sizeof(kernel::Hit) + scene.light.params.path_columns * sizeof(kernel::Visit);
+    const std::size_t row_bytes = sizeof(kernel::Hit) + (scene.scene.polarised ? sizeof(kernel::Stokes) : 0) +
+                                  scene.light.params.path_columns * sizeof(kernel::Visit);
     const std::size_t spare = std::min<std::size_t>(device.largest_buffer, device.memory / 32);
     if (layout.receivers > 0) {
         hit_limit = device.is_cpu() ? 2048 * most_work_items : std::min(4 * megabyte, spare / 16);
@@ -120,7 +125,7 @@ std::size_t MemoryPlan::plan_lists(const KernelScene& scene, const DeviceInfo& d
                  : 0) +
            scene.grid->bin_cells.size() * sizeof(std::uint32_t) + scene.grid->codes().size() +
            scene.grid->optics.size() * sizeof(float) + scene.grid->mix.size() * sizeof(std::uint32_t) +
-           most_work_items * suspended_bytes() +
+           scene.light.tables.size() * sizeof(float) + most_work_items * suspended_bytes() +
            hit_limit * (sizeof(std::uint64_t) + (scene.scene.is_guided() ? sizeof(kernel::Line) : 0)) +
            hit_rows * row_bytes + staging_bytes;
 }

@@ -24,9 +24,7 @@ struct MemoryPlan {
     }
     bool wide_index() const;
     /// What a work-item keeps between launches: lanes have their ticket beside their photons.
-    std::size_t suspended_bytes() const {
-        return (form.lanes > 1 ? form.lanes + 1 : 1) * sizeof(kernel::Photon);
-    }
+    std::size_t suspended_bytes() const { return (form.lanes > 1 ? form.lanes + 1 : 1) * photon_bytes; }
     std::size_t most_walkers() const { return most_work_items * form.lanes; }
     /// Each live photon may still be detected once the limit is reached.
     std::size_t most_hits() const { return hit_limit + most_walkers() + 1; }
@@ -45,6 +43,8 @@ struct MemoryPlan {
     std::size_t hit_rows = 0;   ///< of those, how many are run at once
     std::size_t staging_bytes = 0;
     std::size_t total_bytes = 0;
+    std::size_t photon_bytes = sizeof(kernel::Photon),
+                brood_bytes = sizeof(kernel::Brood);  ///< on the device
 
 private:
     /// Gives the bytes of a guided run's map and stacks. A small GPU gets fewer work-items, to make room.

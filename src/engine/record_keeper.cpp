@@ -19,6 +19,7 @@ struct Haul {
     std::vector<Row> wanted;
     Zeroed<kernel::Hit> hits;
     Zeroed<kernel::Visit> visits;
+    Zeroed<StokesNumbers> stokes;
 };
 
 DetectedPhoton detected_photon(const KernelScene& packed, std::uint64_t number, const kernel::Hit& hit) {
@@ -57,6 +58,7 @@ PhotonRecords records_of(Haul haul) {
     };
     grow(records.photons, rows.size());
     grow(records.visits, rows.size() * media);
+    records.stokes.resize(haul.stokes.empty() ? 0 : rows.size());
     const auto record_of = [&](const Row& row) {
         return detected_photon(*haul.scene, row.number, haul.hits[row.place]);
     };
@@ -68,6 +70,9 @@ PhotonRecords records_of(Haul haul) {
         }
         for (std::size_t i = family_starts[first]; i < family_starts[end]; ++i) {
             records.photons[i] = record_of(rows[i]);
+            if (!haul.stokes.empty()) {
+                records.stokes[i] = haul.stokes[rows[i].place];
+            }
             for (std::size_t medium = 0; medium < media; ++medium) {
                 const kernel::Visit& visit = haul.visits[rows[i].place * media + medium];
                 records.visits[i * media + medium] = {visit.path, visit.scatterings, visit.momentum};
@@ -75,6 +80,12 @@ PhotonRecords records_of(Haul haul) {
         }
     });
     return records;
+}
+
+/// Nothing unless the light is polarised.
+Zeroed<StokesNumbers> read_stokes(DeviceScene& device, std::size_t count, std::size_t first) {
+    return device.read<StokesNumbers>(device.buffers.stokes, device.scene->scene.polarised ? count : 0,
+                                      "read Stokes vectors", first);
 }
 
 /// Reads only the wanted rows, in stretches, and numbers them anew.
@@ -91,9 +102,13 @@ void read_few_rows(DeviceScene& device, Haul& haul) {
         const auto hits = device.read<kernel::Hit>(device.buffers.hits, count, "read records", first);
         const auto visits = device.read<kernel::Visit>(device.buffers.visits, count * media,
                                                        "read partial paths", first * media);
+        const auto stokes = read_stokes(device, count, first);
         for (; next < end; ++next) {
             const std::size_t place = std::exchange(rows[next].place, next) - first;
             haul.hits.push_back(hits[place]);
+            if (!stokes.empty()) {
+                haul.stokes.push_back(stokes[place]);
+            }
             haul.visits.insert(haul.visits.end(), visits.data() + place * media,
                                visits.data() + (place + 1) * media);
         }
@@ -135,6 +150,7 @@ void RecordKeeper::take(DeviceScene& device, std::size_t first, std::size_t rows
         haul.hits = device.read<kernel::Hit>(device.buffers.hits, needed, "read records");
         haul.visits = device.read<kernel::Visit>(
             device.buffers.visits, needed * device.scene->grid->column_labels.size(), "read partial paths");
+        haul.stokes = read_stokes(device, needed, 0);
         wait_for(earlier_task_);  // so that at most two large hauls are in memory
         earlier_task_ = last_task_;
     }

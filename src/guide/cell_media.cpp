@@ -215,7 +215,7 @@ VoxelOptics diffuse_optics(const Scene& scene, std::size_t voxel, float table_g)
     VoxelOptics optics = scene.optics_at(voxel, label == 0 && !parts.empty() ? parts[0].label : label);
     // After --gscatter's events the medium's own g applies again.
     constexpr std::uint64_t most_of_a_path = 1000;
-    if (!scene.phase_table.empty() &&
+    if (!scene.phase_table.empty() && !scene.media[label].phase &&
         (scene.isotropic_after == 0 || scene.isotropic_after > most_of_a_path)) {
         optics.g = table_g;
     }

@@ -198,7 +198,7 @@ private:
 }  // namespace
 
 Problem::Problem(const Scene& scene)
-    : goal(scene.guide), emission(emission_of(scene)), targets(targets_of(scene, goal)) {
+    : goal(scene.guide), emission(emission_of(scene.at_launch())), targets(targets_of(scene, goal)) {
     const double per_second = scene.grid.time_per_second();
     duration =
         std::max(std::min(scene.time.end(), scene.longest_flight()) * per_second - emission.time, 1e-3);
@@ -208,33 +208,61 @@ Problem::Problem(const Scene& scene)
 }
 
 Importance::Importance(const Problem& problem, const CellMedia& media, const Diffusion& diffusion,
-                       std::size_t map)
-    : by_step(problem.steps), traffic(media.grid.size) {
+                       std::size_t map, const Excitation* excitation)
+    : traffic(media.grid.size) {
     const Field dark(media.grid.size);
     const Spots& light = problem.emission.by_map[map];
-    Field emitted = dark;
-    Footprint(media, light).add_to(emitted, 1);
-    std::vector<Field> fluence{diffusion.step(dark, std::move(emitted))};
-    while (fluence.size() < problem.steps) {
-        fluence.push_back(diffusion.step(fluence.back(), dark));
+    // Takes the steps in their order, or from the last. `source_at(step)` is called once for each.
+    const auto solve = [&](const Diffusion& equation, bool is_adjoint, const auto& source_at) {
+        std::vector<Field> fields(problem.steps);
+        const Field* before = &dark;
+        for (std::size_t i = 0; i < problem.steps; ++i) {
+            const std::size_t step = is_adjoint ? problem.steps - 1 - i : i;
+            before = &(fields[step] = equation.step(*before, source_at(step)));
+        }
+        return fields;
+    };
+    const auto launched = [&](std::size_t step) {
+        Field emitted = dark;
+        if (step == 0) {
+            Footprint(media, light).add_to(emitted, 1);
+        }
+        return emitted;
+    };
+    const auto converted = [&](const std::vector<Field>& fields, Field& last) {
+        return [&](std::size_t step) { return last = excitation->emitted(fields[step], last); };
+    };
+
+    const bool excites = excitation != nullptr;
+    Field last = dark;
+    const std::vector<Field> exciting =
+        excites ? solve(excitation->diffusion, false, launched) : std::vector<Field>();
+    const std::vector<Field> fluence =
+        excites ? solve(diffusion, false, converted(exciting, last)) : solve(diffusion, false, launched);
+    const AdjointSource source(problem, media, fluence);
+    by_step = solve(diffusion, true, [&](std::size_t step) { return source.at(step); });
+    if (excites) {
+        last = dark;
+        exciting_by_step = solve(excitation->diffusion, true, converted(by_step, last));
     }
 
-    const AdjointSource source(problem, media, fluence);
-    for (std::size_t step = problem.steps; step-- > 0;) {
-        by_step[step] = diffusion.step(step + 1 < problem.steps ? by_step[step + 1] : dark, source.at(step));
-    }
     // The goal's sums add up to about 1 if they can be reached at all, and so does this.
-    const double at_launch = Footprint(media, light, true).sum_of(by_step[0]);
+    const double at_launch = Footprint(media, light, true).sum_of((excites ? exciting_by_step : by_step)[0]);
     if (!(at_launch > 1e-4 && std::isfinite(at_launch))) {
         by_step.clear();
+        exciting_by_step.clear();
     }
-    for (std::size_t step = 0; step < by_step.size(); ++step) {
-        for (std::size_t cell = 0; cell < traffic.size(); ++cell) {
-            by_step[step][cell] /= static_cast<float>(at_launch);
-            traffic[cell] += static_cast<float>(static_cast<double>(media.capacity[cell]) *
-                                                fluence[step][cell] * by_step[step][cell]);
+    const auto normalise = [&](std::vector<Field>& importance, const std::vector<Field>& forward) {
+        for (std::size_t step = 0; step < importance.size(); ++step) {
+            for (std::size_t cell = 0; cell < traffic.size(); ++cell) {
+                importance[step][cell] /= static_cast<float>(at_launch);
+                traffic[cell] += static_cast<float>(static_cast<double>(media.capacity[cell]) *
+                                                    forward[step][cell] * importance[step][cell]);
+            }
         }
-    }
+    };
+    normalise(by_step, fluence);
+    normalise(exciting_by_step, exciting);
 }
 
 }  // namespace mcsim::guide

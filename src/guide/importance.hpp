@@ -6,6 +6,7 @@
 // Peplow and S. W. Mosher, Nucl. Sci. Eng. 176, 37 (2014).
 
 #include "guide/diffusion.hpp"
+#include "guide/excitation.hpp"
 #include "guide/spots.hpp"
 
 namespace mcsim::guide {
@@ -24,13 +25,16 @@ struct Problem {
 };
 
 struct Importance {
-    /// For one of the emission's maps.
-    Importance(const Problem& problem, const CellMedia& media, const Diffusion& diffusion, std::size_t map);
+    /// For one of the emission's maps. With an `excitation`, the media are those of the emitted light.
+    Importance(const Problem& problem, const CellMedia& media, const Diffusion& diffusion, std::size_t map,
+               const Excitation* excitation = nullptr);
 
     /// At the start of each step; 1 for a launched photon. Empty if the light cannot reach the goal.
     std::vector<Field> by_step;
     /// The time that photons on their way to the goal spend in each cell, on average.
     Field traffic;
+    /// As `by_step`, for the exciting light; empty if there is none.
+    std::vector<Field> exciting_by_step;
 };
 
 }  // namespace mcsim::guide

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <memory>
 #include <numeric>
 
 #include "base/clock.hpp"
@@ -59,6 +60,12 @@ VoxelBox busy_part(const CellMedia& media, const Field& traffic) {
     return part;
 }
 
+/// Null unless the scene is of an emitted wavelength.
+std::unique_ptr<Excitation> excitation_of(const Scene& scene, const Problem& problem, const CellGrid& grid) {
+    return scene.excitation ? std::make_unique<Excitation>(scene, grid, problem.duration, problem.steps)
+                            : nullptr;
+}
+
 /// Finds the part of the volume that needs a map, and gives the problem steps of time if it needs those.
 VoxelBox survey(const Scene& scene, Problem& problem) {
     const auto [nx, ny, nz] = scene.volume->size;
@@ -67,10 +74,12 @@ VoxelBox survey(const Scene& scene, Problem& problem) {
     std::vector<double> flight_times(parts.size());
     const auto solve = [&] {
         const Diffusion diffusion(media, problem.duration, problem.steps);
+        const auto excitation = excitation_of(scene, problem, media.grid);
         parallel_for(parts.size(), 1, [&](std::size_t map, std::size_t /*end*/) {
-            const Field traffic = Importance(problem, media, diffusion, map).traffic;
+            const Field traffic = Importance(problem, media, diffusion, map, excitation.get()).traffic;
             parts[map] = busy_part(media, traffic);
-            flight_times[map] = std::accumulate(traffic.begin(), traffic.end(), 0.0);
+            flight_times[map] =
+                std::accumulate(traffic.begin(), traffic.end(), excitation ? excitation->lifetime : 0.0);
         });
     };
     const bool wants_late_light = problem.window_start > 0 || problem.bin_time < 0.75 * problem.duration;
@@ -134,7 +143,7 @@ Counts map_size(const kernel::MapParams& params) {
     return {along(0), along(1), along(2)};
 }
 
-kernel::MapParams lay_out(const VoxelBox& box, const Problem& problem) {
+kernel::MapParams lay_out(const VoxelBox& box, const Problem& problem, std::size_t blocks) {
     kernel::MapParams params{};
     for (int axis = 0; axis < 3; ++axis) {
         params.first[axis] = box.first[axis] + 1;
@@ -145,8 +154,7 @@ kernel::MapParams lay_out(const VoxelBox& box, const Problem& problem) {
     params.slices_per_time = static_cast<float>((params.slices - 1) / problem.duration);
     for (;; ++params.shift) {
         const auto [nx, ny, nz] = map_size(params);
-        if (nx * ny * nz <=
-            std::max<std::size_t>(most_map_bytes / params.slices / problem.emission.by_map.size(), 1)) {
+        if (nx * ny * nz <= std::max<std::size_t>(most_map_bytes / params.slices / blocks, 1)) {
             params.stride_y = nx;
             params.stride_z = nx * ny;
             params.slice_cells = nx * ny * nz;
@@ -200,19 +208,26 @@ ImportanceMap::ImportanceMap(const Scene& scene) {
         scene, CellGrid(survey(scene, problem),
                         problem.goal.kind == Subject::Kind::volume ? volume_cells : fine_cells, scene.grid));
     const Diffusion diffusion(media, problem.duration, problem.steps);
-    params = lay_out(media.grid.box, problem);
-    params.table_g = table_cosine(scene);
+    const auto excitation = excitation_of(scene, problem, media.grid);
     emitters = problem.emission.by_map.size();
+    const std::size_t blocks = (excitation ? 2 : 1) * emitters;
+    params = lay_out(media.grid.box, problem, blocks);
+    params.table_g = table_cosine(scene);
+    params.exciting_cells = emitters * params.slices * params.slice_cells;
     // Whole words, for a CPU's lanes. Where the goal cannot be reached, the importance is 1 everywhere.
-    steps.assign((emitters * params.slices * params.slice_cells + 3) / 4 * 4,
+    steps.assign((blocks * params.slices * params.slice_cells + 3) / 4 * 4,
                  static_cast<std::uint8_t>(steps_of(1)));
-    parallel_for(emitters, 1, [&](std::size_t emitter, std::size_t /*end*/) {
-        const std::vector<Field> by_step = Importance(problem, media, diffusion, emitter).by_step;
+    const auto fill_block = [&](std::size_t block, const std::vector<Field>& by_step) {
         parallel_for(by_step.empty() ? 0 : params.slices, 1, [&](std::size_t slice, std::size_t /*end*/) {
             const Field& importance = by_step[std::min(slice * steps_per_slice, by_step.size() - 1)];
             fill_slice(media.grid, steps_without_holes(media, importance), params,
-                       &steps[(emitter * params.slices + slice) * params.slice_cells]);
+                       &steps[(block * params.slices + slice) * params.slice_cells]);
         });
+    };
+    parallel_for(emitters, 1, [&](std::size_t emitter, std::size_t /*end*/) {
+        const Importance importance(problem, media, diffusion, emitter, excitation.get());
+        fill_block(emitter, importance.by_step);
+        fill_block(emitters + emitter, importance.exciting_by_step);
     });
     seconds = clock_seconds() - start;
 }

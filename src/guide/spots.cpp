@@ -5,6 +5,7 @@
 #include "guide/cell_media.hpp"
 #include "kernel/host_physics.hpp"
 #include "kernel/light.hpp"
+#include "scene/instruments.hpp"
 #include "scene/surface.hpp"
 
 namespace mcsim::guide {
@@ -124,6 +125,24 @@ std::vector<Spots> ring_spots(const Scene& scene) {
     return spots;
 }
 
+/// The faces in the camera's view that are turned towards it.
+Spots camera_spots(const Scene& scene) {
+    const Camera& camera = scene.camera;
+    const Vec3 right = camera_right(scene);
+    Sample sample;
+    any_surface_face(scene, {}, scene.extent(), [&](const SurfaceFace& face) {
+        const Vec3 offset = face.centre - camera.position;
+        const double margin = std::ranges::max(face.voxel_size);
+        if (dot(face.inward, camera.direction) > 0.1 &&
+            2 * std::abs(dot(offset, right)) < camera.width + margin &&
+            2 * std::abs(dot(offset, camera.up)) < camera.height + margin) {
+            sample.add(inside_of(face));
+        }
+        return false;
+    });
+    return sample.take();
+}
+
 Spots region_spots(const Scene& scene, const Subject& region) {
     const Volume& volume = *scene.volume;
     Sample sample;
@@ -177,6 +196,9 @@ Targets targets_of(const Scene& scene, const Subject& goal) {
     }
     if (goal.kind == label || goal.kind == box) {
         targets.named.push_back(region_spots(scene, goal));
+    }
+    if (goal.kind == camera) {
+        targets.named.push_back(camera_spots(scene));
     }
     if (scene.rings.count > 0 && goal.numbers.empty()) {
         targets.rings = ring_spots(scene);

@@ -21,7 +21,8 @@ struct Emission {
 };
 Emission emission_of(const Scene& scene);
 
-/// Each sum that the goal wants to the same relative error: a receiver, a region or a band of rings.
+/// Each sum that the goal wants to the same relative error: a receiver, a region, an image or a band of
+/// rings.
 struct Targets {
     std::vector<Spots> named;
     std::vector<Spots> rings;

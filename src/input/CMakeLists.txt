@@ -1,5 +1,6 @@
 mcsim_layer(input mcsim_validation)
 mcsim_embed(mcsim_input builtin_cases_text mcx/builtin_cases.json)
+mcsim_embed(mcsim_input published_spectra_text spectra/published.json)
 
 find_path(MCSIM_NIFTI_HEADERS nifti2_io.h PATH_SUFFIXES nifti)
 if(MCSIM_NIFTI_HEADERS)

@@ -139,11 +139,26 @@ void describe_media(const Scene& scene, std::ostream& out) {
             out << ", mua " << medium.mua << "/mm, mus " << medium.mus << "/mm, g " << medium.g << ", n "
                 << medium.n;
         }
+        out << (medium.phase ? ", its own phase function" : "")
+            << (medium.fluorophore ? ", a fluorophore" : "");
         out << (label > 0 && !scene.volume->optics.empty() ? ", properties by voxel\n" : "\n");
     }
     if (amounts.size() > most_listed) {
         out << heading("") << "and " << amounts.size() - most_listed << " more media\n";
     }
+}
+
+/// What follows its position.
+std::string source_extent(const Scene& scene, const Source& source) {
+    const SourceType type = scene.light.type_of(source);
+    const std::string strength =
+        source.strength == 0 ? "" : concat(", ", source.strength, scene.light.power_mw > 0 ? " mW" : " mJ");
+    return (type == SourceType::diffuser
+                ? "to " + triple(scene.grid.to_mm(source.position + xyz(source.param1))) + " mm"
+            : type == SourceType::glow
+                ? concat("on average, in ", source.label > 0 ? concat("medium ", source.label) : "all tissue")
+                : "along " + direction_in_frame(scene, source.direction)) +
+           strength + (source.exposure_s > 0 ? concat(", for ", source.exposure_s, " s") : "");
 }
 
 void describe_sources(const Scene& scene, const std::vector<SourceSurvey>& surveys, std::ostream& out) {
@@ -153,8 +168,7 @@ void describe_sources(const Scene& scene, const std::vector<SourceSurvey>& surve
         const Source& source = sources[i];
         out << heading(concat("source ", light.selection > 0 ? light.selection : i + 1)) << named(source.name)
             << source_type_names[static_cast<int>(light.type_of(source))] << " at "
-            << triple(scene.grid.to_mm(source.position)) << " mm along "
-            << direction_in_frame(scene, source.direction)
+            << triple(scene.grid.to_mm(source.position)) << " mm " << source_extent(scene, source)
             << (source.numerical_aperture > 0 ? concat(", NA ", source.numerical_aperture) : "") << "; "
             << std::setprecision(3) << 100 * surveys[i].hit_share << std::setprecision(6)
             << "% enters medium " << surveys[i].label << " around "
@@ -163,7 +177,14 @@ void describe_sources(const Scene& scene, const std::vector<SourceSurvey>& surve
     if (light.pattern_count > 1) {
         out << heading("patterns") << light.pattern_count << ", sharing photons\n";
     }
-    if (light.power_mw > 0 || light.pulse_energy_mj > 0) {
+    if (scene.polarised) {
+        out << heading("polarised") << "Q, U and V are " << triple(light.stokes) << " of I at launch\n";
+    }
+    if (scene.fluoresces) {
+        out << heading("fluorescence") << "excited at " << light.wavelength_nm
+            << " nm; emitted light is not emitted again\n";
+    }
+    if (light.has_dose()) {
         out << heading("light") << light.power_mw + light.pulse_energy_mj
             << (light.power_mw > 0 ? " mW\n" : " mJ\n");
     }
@@ -186,6 +207,17 @@ void describe_detectors(const Scene& scene, const Vec3& entry, std::ostream& out
         }
         out << ", " << fixed(norm(detector.position - entry) * h, 2) << " mm from the first source's entry"
             << (scene.recording.detect ? "\n" : " (off)\n");
+    }
+    for (std::size_t i = 0; i < scene.probes.size(); ++i) {
+        const IsotropicProbe& probe = scene.probes[i];
+        out << heading(concat("probe ", i + 1)) << named(probe.name) << "radius " << probe.radius * h
+            << " mm at " << triple(scene.grid.to_mm(probe.position)) << " mm\n";
+    }
+    if (const Camera& camera = scene.camera; camera.pixels() > 0) {
+        out << heading("camera") << camera.columns << " x " << camera.rows << " pixels over "
+            << camera.width * h << " x " << camera.height * h << " mm, NA " << camera.numerical_aperture
+            << ", looking along " << direction_in_frame(scene, camera.direction) << " at "
+            << triple(scene.grid.to_mm(camera.position)) << " mm\n";
     }
     if (scene.rings.count > 0) {
         out << heading("rings") << scene.rings.count << " of " << scene.rings.width * h << " mm\n";

@@ -6,6 +6,7 @@
 #include "input/media.hpp"
 #include "input/volume/files.hpp"
 #include "input/volume/shapes.hpp"
+#include "input/volume/voxel_values.hpp"
 #include "input/voxel_sizes.hpp"
 
 namespace mcsim {
@@ -19,20 +20,9 @@ std::optional<StoredVolume> read_volume_file(const Node& domain, const GridSize&
     std::optional<StoredVolume> stored;
     name.attempt([&] {
         const auto file = surroundings.find(surroundings.root / name.text());
-        const VolumeKind kind = volume_kind(file);
-        if (kind == VolumeKind::nifti || has_nifti_header(file)) {
-            stored = read_nifti_volume(file, surroundings);
-        } else if (kind == VolumeKind::hdf5) {
-            stored = read_hdf5_volume(file, dataset, surroundings.z_fastest);
-        } else if (kind == VolumeKind::matlab) {
-            stored = read_matlab_volume(file, dataset);
-        } else if (kind == VolumeKind::npy) {
-            stored = read_npy_volume(file);
-        } else {
-            refuse_foreign_volume(file);
-            if (domain.required("Dim", "[60, 60, 60]") && dim[0] > 0) {
-                stored = read_raw_volume(file, dim, format, surroundings.z_fastest);
-            }
+        stored = read_described_volume(file, dataset, surroundings);
+        if (!stored && domain.required("Dim", "[60, 60, 60]") && dim[0] > 0) {
+            stored = read_raw_volume(file, dim, format, surroundings.z_fastest);
         }
     });
     return stored;
@@ -97,6 +87,15 @@ bool takes_shapes(const Node& domain, std::span<const Node> lists, const Scene& 
     return false;
 }
 
+void read_wavelength(const Node& node, Light& light) {
+    if (node.is_list()) {
+        node.error(
+            "is MCX's key for polarised light, and takes one number; list a sweep in Domain.Wavelengths");
+    } else if (node && node.json().is_number()) {
+        light.wavelength_nm = node.number();
+    }
+}
+
 }  // namespace
 
 double read_origin(const Node& root) {
@@ -106,11 +105,12 @@ double read_origin(const Node& root) {
 bool read_domain(const Node& root, const std::vector<Node>& extra_shapes, double origin,
                  const Surroundings& surroundings, Scene& scene) {
     const Node domain = root["Domain"];
-    if (domain["MieScatter"] && (!domain["MieScatter"].is_list() || domain["MieScatter"].size() > 0)) {
-        domain["MieScatter"].error("polarised light is not supported; give mus and g in Domain.Media");
-    }
-    read_media(domain, scene);
+    read_wavelength(root["Optode"]["Source"]["WaveLength"], scene.light);
+    read_media(domain, scene, surroundings);
     scene.phase_table = domain["InverseCDF"].numbers();
+    if (scene.polarised && !std::exchange(scene.phase_table, {}).empty()) {
+        domain["InverseCDF"].warn("is ignored, as in MCX: polarised light scatters by Domain.MieScatter");
+    }
     const std::size_t errors = root.problems().error_count();
     Volume volume = read_volume(root, surroundings, scene);
     const Node shapes = root["Shapes"];
@@ -144,6 +144,10 @@ bool read_domain(const Node& root, const std::vector<Node>& extra_shapes, double
         scene.volume = std::make_shared<const Volume>(std::move(volume));
     }
     clear_unused_media(domain["Media"], scene);
+    scene.concentration = read_voxel_values(domain["Concentration"], surroundings, scene);
+    if (domain["Concentration"] && !scene.fluoresces) {
+        domain["Concentration"].error("multiplies the mua of fluorophores, but no medium has a Fluorophore");
+    }
     return is_mcx_list && !domain["Paint"];
 }
 

@@ -4,10 +4,13 @@
 
 #include "base/jdata_array.hpp"
 #include "input/instrument.hpp"
+#include "input/media.hpp"
 #include "input/options/plain.hpp"
 #include "input/optode_units.hpp"
+#include "input/readings.hpp"
 #include "input/tally_region.hpp"
 #include "input/volume/dump.hpp"
+#include "input/volume/voxel_values.hpp"
 #include "tally/seed_table.hpp"
 
 namespace mcsim {
@@ -69,32 +72,16 @@ Json session_json(const Scene& scene, int debug_flags) {
     return session;
 }
 
-/// A number, or in a sweep a list, if the property varies.
-Json property_json(const Scene& scene, std::size_t label, double Medium::*property) {
-    const double first = scene.media[label].*property;
-    std::vector<double> values;
-    for (const Wavelength& wavelength : scene.spectrum) {
-        values.push_back(wavelength.media[label].*property);
-    }
-    return std::ranges::all_of(values, [&](double value) { return value == first; }) ? Json(first)
-                                                                                     : Json(values);
-}
-
 Json domain_json(const Scene& scene) {
-    Json media = Json::array();
-    for (std::size_t label = 0; label < scene.media.size(); ++label) {
-        media.push_back({{"mua", property_json(scene, label, &Medium::mua)},
-                         {"mus", property_json(scene, label, &Medium::mus)},
-                         {"g", property_json(scene, label, &Medium::g)},
-                         {"n", property_json(scene, label, &Medium::n)}});
-        put_unless(media.back(), "Name", scene.media[label].name);
-        put_unless(media.back(), "Db", scene.delays.empty() ? 0 : scene.media[label].flow);
-    }
     Json domain = {{"MediaFormat", layout_of(dump_format(scene)).name},
                    {"LengthUnit", scene.grid.spacing_mm},
-                   {"Media", std::move(media)},
+
                    {"Dim", scene.volume->size},
                    {"OriginType", 1}};
+    dump_media(scene, domain);
+    if (scene.concentration) {
+        domain["Concentration"] = voxel_values_json(scene, *scene.concentration);
+    }
     put_unless(domain, "InverseCDF", scene.phase_table);
     for (const Wavelength& wavelength : scene.spectrum) {
         domain["Wavelengths"].push_back(wavelength.nm);
@@ -129,12 +116,25 @@ Json pattern_json(const Light& light, Codec codec) {
         return {{"Data", packed_array(bytes_of(light.pattern), "single", {count}, codec)}};
     }
     // MCX needs only the product of the three.
-    const Vec4& first = light.sources[0].param1;
+    const Vec4& first = light.leading_source().param1;
     const auto across = static_cast<std::size_t>(light.type == SourceType::pattern ? first[3] : first[0]);
     return {{"Nx", across},
             {"Ny", count / across / light.pattern_count},
             {"Nz", light.pattern_count},
             {"Data", light.pattern}};
+}
+
+void dump_doses(const Light& light, Json& json) {
+    if (light.has_own_strengths()) {
+        json[light.power_mw > 0 ? "Power" : "PulseEnergy"] =
+            for_each_source(light, [](const Source& source) { return source.strength; });
+    } else {
+        put_unless(json, "Power", light.power_mw);
+        put_unless(json, "PulseEnergy", light.pulse_energy_mj);
+    }
+    if (light.sources[0].exposure_s > 0) {
+        json["Exposure"] = for_each_source(light, [](const Source& source) { return source.exposure_s; });
+    }
 }
 
 Json source_json(const Light& light, Codec codec) {
@@ -162,6 +162,16 @@ Json source_json(const Light& light, Codec codec) {
     if (std::ranges::any_of(light.sources, [](const Source& source) { return !source.name.empty(); })) {
         json["Name"] = for_each_source(light, [](const Source& source) { return source.name; });
     }
+    if (light.has_own_types()) {
+        json["Type"] = for_each_source(light, [&](const Source& source) {
+            return source_type_names[static_cast<int>(light.type_of(source))];
+        });
+    }
+    if (std::ranges::any_of(
+            light.sources, [&](const Source& source) { return light.type_of(source) == SourceType::glow; })) {
+        json["Label"] = for_each_source(light, [](const Source& source) { return source.label; });
+    }
+    dump_doses(light, json);
     put_unless(json, "AngleInverseCDF", light.angle_table);
     if (!light.frequencies.empty()) {
         const bool single = light.frequencies.size() == 1 && light.frequencies[0] != 0;
@@ -176,7 +186,14 @@ Json source_json(const Light& light, Codec codec) {
 Json optode_json(const Scene& scene) {
     Json optode;
     Json source = source_json(scene.light, scene.output.codec);
-    put_unless(source, "WaveLength", scene.delays.empty() ? 0 : scene.light.wavelength_nm);
+    const bool needs_wavelength = !scene.delays.empty() || scene.fluoresces || scene.has_medium_phases();
+    put_unless(source, "WaveLength", needs_wavelength ? scene.light.wavelength_nm : 0);
+    if (const Vec3& stokes = scene.light.stokes; scene.polarised) {
+        source["IQUV"] = {1, stokes[0], stokes[1], stokes[2]};
+    }
+    if (scene.light.brightness) {
+        source["Brightness"] = voxel_values_json(scene, *scene.light.brightness);
+    }
     optode["Source"] = dump_section(*find_section("Source"), scene, std::move(source));
     optode["Detector"] = Json::array();
     for (const Detector& detector : scene.detectors) {
@@ -212,6 +229,7 @@ std::string dump(const Scene& scene, int debug_flags, Json shapes) {
     Json session = session_json(scene, debug_flags);
     Json optode = optode_json(scene);
     dump_instrument(scene, session, optode);
+    dump_readings(scene, session, optode);
     add_section("Session", std::move(session));
     add_section("Forward", {{"T0", scene.time.start}, {"T1", scene.time.end()}, {"Dt", scene.time.step}});
     add_section("Domain", domain_json(scene));

@@ -182,7 +182,8 @@ void drop_replaced_values(Json& target, const Json& changes) {
 void merge(Json& target, Json& changes, const std::string& prefix, std::vector<std::string>& places) {
     drop_replaced_values(target, changes);
     for (auto& [key, value] : changes.get_ref<Json::object_t&>()) {
-        const bool whole = key == "Shapes" || key == "Replay" || key == "Data" || key == "Wavelengths";
+        const bool whole = key == "Shapes" || key == "Replay" || key == "Data" || key == "Wavelengths" ||
+                           key == "Concentration" || key == "Brightness";
         Json& slot = target[key];
         if (value.is_object() && !whole && (slot.is_object() || slot.is_null())) {
             if (slot.is_null()) {

@@ -9,6 +9,7 @@
 #include "input/mcx/replay.hpp"
 #include "input/options/plain.hpp"
 #include "input/optodes.hpp"
+#include "input/readings.hpp"
 #include "input/tally_region.hpp"
 #include "kernel/map_method.hpp"
 #include "scene/limits.hpp"
@@ -53,7 +54,8 @@ void detect_without_records(Recording& recording) {
 
 /// In a run that is made for its fluence or its rings, a detector may well be a placeholder.
 bool is_made_for_detectors(const Scene& scene) {
-    return is_sensitivity(scene.recording.quantity) || (!scene.recording.volume && scene.rings.count == 0);
+    return is_sensitivity(scene.recording.quantity) ||
+           (!scene.recording.volume && scene.rings.count == 0 && scene.camera.pixels() == 0);
 }
 
 void read_replay(const InputRequest& request, const Document& document, const Node& seeds, Scene& scene) {
@@ -114,6 +116,8 @@ LoadedScene interpret(const InputRequest& request, const Document& document, Pro
     read_tally_region(session["Tally"], scene);
     read_channels(root, units, document.surroundings, scene);
     read_timing(optode, scene);
+    read_readings(root, units, scene);
+    settle_stokes_columns(session, scene);
     // In MCX this type is the complex fluence rate, unless it is a sum over detected photons.
     if (Quantity& quantity = scene.recording.quantity;
         quantity == Quantity::modulated_path && !scene.detects() && !scene.light.frequencies.empty()) {
@@ -123,6 +127,10 @@ LoadedScene interpret(const InputRequest& request, const Document& document, Pro
     if (scene.is_guided() && replays) {
         session["Guide"].error(
             "cannot be used with a replay (-E FILE); a guided run gives -O J and its kin by itself");
+    }
+    if (scene.fluoresces && replays) {
+        root["Domain"]["Media"].error(
+            "a Fluorophore cannot be used with a replay (-E FILE); -O J needs none");
     }
     if (scene.channels && replays) {
         optode["Channels"].error("cannot be used with a replay (-E FILE); it gives -O J by itself");

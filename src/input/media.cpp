@@ -1,16 +1,15 @@
 #include "input/media.hpp"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
 #include "input/files.hpp"
+#include "input/scatterers.hpp"
 #include "scene/limits.hpp"
 
 namespace mcsim {
 namespace {
-
-/// One value for each wavelength, or a single one if there are none.
-using Values = std::vector<double>;
 
 Values read_wavelengths(const Node& node) {
     if (!node.is_object()) {
@@ -28,69 +27,16 @@ Values read_wavelengths(const Node& node) {
     return nm;
 }
 
-/// Straight lines between the points of {"nm": [...], "Value": [...]}.
-void interpolate(const Node& table, const Values& wavelengths, Values& values) {
-    const Values nm = table["nm"].numbers();
-    const Values points = table.required("Value", "[0.02, 0.01]").numbers();
-    if (nm.size() < 2 || nm.size() != points.size() ||
-        std::ranges::adjacent_find(nm, std::greater_equal()) != nm.end()) {
-        table.error("a table needs two or more rising numbers in nm, and as many in Value");
-        return;
-    }
-    for (std::size_t i = 0; i < wavelengths.size(); ++i) {
-        if (!(wavelengths[i] >= nm.front() && wavelengths[i] <= nm.back())) {
-            table.error(concat("covers ", nm.front(), " to ", nm.back(), " nm, but not ", wavelengths[i],
-                               " nm; extend the table"));
-            return;
-        }
-        const std::size_t upper = std::lower_bound(nm.begin() + 1, nm.end(), wavelengths[i]) - nm.begin();
-        values[i] = std::lerp(points[upper - 1], points[upper],
-                              (wavelengths[i] - nm[upper - 1]) / (nm[upper] - nm[upper - 1]));
-    }
-}
-
-/// Value x (wavelength / At) ^ -Exponent, the usual fit for scattering in tissue.
-void follow_power_law(const Node& law, const Values& wavelengths, Values& values) {
-    const double value = law.required("Value", "2.4").number(values[0]);
-    const double reference = law.required("At", "500").number(1);
-    const double exponent = law.required("Exponent", "1.2").number();
-    if (reference <= 0) {
-        law["At"].mismatch("a wavelength above 0, in nm");
-        return;
-    }
-    for (std::size_t i = 0; i < wavelengths.size(); ++i) {
-        values[i] = value * std::pow(wavelengths[i] / reference, -exponent);
-    }
-}
-
-Values read_property(const Node& node, const Values& wavelengths, double fallback) {
-    const bool varies = node.is_list() || node.is_object();
-    Values values(std::max<std::size_t>(wavelengths.size(), 1), varies ? fallback : node.number(fallback));
-    if (varies && wavelengths.empty()) {
-        node.error("must be a number, unless Domain.Wavelengths lists wavelengths");
-    } else if (node.is_list() && node.size() != wavelengths.size()) {
-        node.mismatch(
-            concat("a number, or a list with one for each of the ", wavelengths.size(), " wavelengths"));
-    } else if (node.is_list()) {
-        values = node.numbers();
-    } else if (node["nm"]) {
-        interpolate(node, wavelengths, values);
-    } else if (varies) {
-        follow_power_law(node, wavelengths, values);
-    }
-    return values;
-}
-
 /// mus = mus' / (1 - g).
-void undo_reduction(const Node& reduced, const Values& g, Values& mus) {
-    for (std::size_t i = 0; i < mus.size(); ++i) {
-        if (mus[i] < 0 || (g[i] == 1 && mus[i] > 0)) {
-            reduced.error(mus[i] < 0 ? "must be 0 or more, in 1/mm"
-                                     : "cannot be above 0 with g = 1; lower g");
-            std::ranges::fill(mus, 0);
+void undo_reduction(const Node& reduced, std::span<Medium> media) {
+    for (Medium& medium : media) {
+        if (medium.mus < 0 || (medium.g == 1 && medium.mus > 0)) {
+            reduced.error(medium.mus < 0 ? "must be 0 or more, in 1/mm"
+                                         : "cannot be above 0 with g = 1; lower g");
+            std::ranges::for_each(media, [](Medium& each) { each.mus = 0; });
             return;
         }
-        mus[i] = g[i] < 1 ? mus[i] / (1 - g[i]) : 0;
+        medium.mus = medium.g < 1 ? medium.mus / (1 - medium.g) : 0;
     }
 }
 
@@ -101,7 +47,7 @@ std::array<Node, 4> properties_of(const Node& row) {
             row.error("has both mus and musp; keep one");
         }
         return {row.required("mua", "0.01"), row["musp"] ? row["musp"] : row.required("mus", "10"),
-                row.required("g", "0.9"), row.required("n", "1.37")};
+                row["Phase"] ? row["g"] : row.required("g", "0.9"), row.required("n", "1.37")};
     }
     if (row.size() != 4) {
         row.mismatch(R"({"mua": ..., "mus": ..., "g": ..., "n": ...} or the list [mua, mus, g, n])");
@@ -109,41 +55,133 @@ std::array<Node, 4> properties_of(const Node& row) {
     return {row.at(0), row.at(1), row.at(2), row.at(3)};
 }
 
-void add_row(const Node& row, const Values& wavelengths, std::vector<Wavelength>& spectrum) {
+/// One label's medium at each wavelength.
+std::vector<Medium> read_row(const Node& row, const PropertyReader& reader) {
+    using enum PropertyReader::Kind;
     const std::array<Node, 4> nodes = properties_of(row);
-    const Values mua = read_property(nodes[0], wavelengths, 0);
-    Values mus = read_property(nodes[1], wavelengths, 0);
-    const Values g = read_property(nodes[2], wavelengths, 0);
-    const Values n = read_property(nodes[3], wavelengths, 1);
-    if (row["musp"]) {
-        undo_reduction(nodes[1], g, mus);
-    }
+    const Values mua = reader.read(nodes[0], 0, absorption);
+    const Values mus = reader.read(nodes[1], 0, coefficient);
+    const Values g = reader.read(nodes[2], 0);
+    const Values n = reader.read(nodes[3], 1);
     const std::string name = row["Name"].text();
     const double flow = row["Db"].number();
-    for (std::size_t i = 0; i < spectrum.size(); ++i) {
-        spectrum[i].media.push_back({mua[i], mus[i], g[i], n[i], name, flow});
+    std::vector<Medium> media;
+    for (std::size_t i = 0; i < mua.size(); ++i) {
+        media.push_back({mua[i], mus[i], g[i], n[i], name, flow});
     }
+    if (row["Phase"]) {
+        read_phase(row["Phase"], reader, media);
+        if (nodes[2] && std::abs(media[0].g - g[0]) > 1e-3) {
+            nodes[2].warn(concat("is ignored: Phase has the mean cosine ", media[0].g));
+        }
+    }
+    if (row["musp"]) {
+        undo_reduction(nodes[1], media);
+    }
+    return media;
+}
+
+/// With concentrations, its absorption is added voxel by voxel instead.
+void read_fluorophore(const Node& node, const PropertyReader& reader, bool has_concentrations,
+                      std::span<Medium> media) {
+    if (!node.is_object()) {
+        node.mismatch(R"(an object such as {"mua": 0.005, "Yield": [0, 0.1], "Lifetime": 5e-10})");
+        return;
+    }
+    const Values mua = reader.read(node.required("mua", "0.005"), 0, PropertyReader::Kind::coefficient);
+    const Values yield = reader.read(node.required("Yield", "[0, 0.1]"), 0);
+    const double lifetime = node["Lifetime"].number();
+    for (std::size_t i = 0; i < media.size(); ++i) {
+        media[i].fluorophore = {mua[i], yield[i], lifetime, media[i].mua};
+        media[i].mua += has_concentrations ? 0 : mua[i];
+    }
+}
+
+std::vector<Node> checked_sphere_rows(const Node& domain) {
+    std::vector<Node> rows = sphere_rows(domain["MieScatter"]);
+    if (!rows.empty() && rows.size() + 1 != domain["Media"].size()) {
+        domain["MieScatter"].error(concat("has ", rows.size(), " rows, but needs one for each of the ",
+                                          domain["Media"].size() - 1, " media after row 0 of Domain.Media"));
+        rows.clear();
+    }
+    return rows;
 }
 
 }  // namespace
 
-void read_media(const Node& domain, Scene& scene) {
-    const Values wavelengths = read_wavelengths(domain["Wavelengths"]);
-    std::vector<Wavelength> spectrum(std::max<std::size_t>(wavelengths.size(), 1));
-    for (std::size_t i = 0; i < wavelengths.size(); ++i) {
-        spectrum[i].nm = wavelengths[i];
+void read_media(const Node& domain, Scene& scene, const Surroundings& surroundings) {
+    const Values sweep = read_wavelengths(domain["Wavelengths"]);
+    const PropertyReader reader{sweep.empty() ? Values{scene.light.wavelength_nm} : sweep, !sweep.empty(),
+                                surroundings};
+    std::vector<Wavelength> spectrum;
+    for (const double nm : reader.wavelengths) {
+        spectrum.push_back({nm});
+        // A wavelength from a range may differ from the one typed in its last digits.
+        scene.light.wavelength_nm =
+            std::abs(scene.light.wavelength_nm - nm) < 1e-9 * nm ? nm : scene.light.wavelength_nm;
     }
     const Node rows = domain.required("Media", "[[0, 0, 1, 1], [0.005, 1, 0.01, 1.37]]");
     if (!rows.has_length(1, limits::media)) {
         return;
     }
     require_memory(2.0 * static_cast<double>(sizeof(Medium) * rows.size() * spectrum.size()), "Domain.Media");
+    const std::vector<Node> spheres = checked_sphere_rows(domain);
+    scene.polarised = !spheres.empty();
     for (std::size_t label = 0; label < rows.size(); ++label) {
-        add_row(rows.at(label), wavelengths, spectrum);
+        const Node row = rows.at(label);
+        std::vector<Medium> media = read_row(row, reader);
+        if (label == 0 && (row["Phase"] || row["Fluorophore"])) {
+            row.error("is the outside, of which only n counts; give Phase and Fluorophore to a later row");
+        } else if (scene.polarised && row["Phase"]) {
+            row["Phase"].error(
+                "cannot be used with polarised light, whose phase functions are those of Domain.MieScatter");
+        } else if (scene.polarised && label > 0) {
+            read_spheres(spheres[label - 1], reader, media);
+        }
+        if (row["Fluorophore"]) {
+            read_fluorophore(row["Fluorophore"], reader, static_cast<bool>(domain["Concentration"]), media);
+            scene.fluoresces = true;
+        }
+        for (std::size_t i = 0; i < spectrum.size(); ++i) {
+            spectrum[i].media.push_back(std::move(media[i]));
+        }
     }
     scene.media = spectrum[0].media;
-    if (!wavelengths.empty()) {
+    if (!sweep.empty()) {
         scene.spectrum = Spectrum(std::move(spectrum));
+    }
+}
+
+void dump_media(const Scene& scene, Json& domain) {
+    for (std::size_t label = 0; label < scene.media.size(); ++label) {
+        const Medium& first = scene.media[label];
+        const auto of_dye = [&](double Fluorophore::*property) {
+            return property_json(scene, label, [&](const Medium& medium) {
+                return medium.fluorophore.value_or(Fluorophore()).*property;
+            });
+        };
+        Json row{{"mua", first.fluorophore ? of_dye(&Fluorophore::host_mua)
+                                           : property_json(scene, label, &Medium::mua)},
+                 {"mus", property_json(scene, label, &Medium::mus)},
+                 {"g", property_json(scene, label, &Medium::g)},
+                 {"n", property_json(scene, label, &Medium::n)}};
+        if (!first.name.empty()) {
+            row["Name"] = first.name;
+        }
+        if (!scene.delays.empty() && first.flow != 0) {
+            row["Db"] = first.flow;
+        }
+        if (first.fluorophore) {
+            row["Fluorophore"] = {{"mua", of_dye(&Fluorophore::mua)},
+                                  {"Yield", of_dye(&Fluorophore::yield)},
+                                  {"Lifetime", first.fluorophore->lifetime}};
+        }
+        if (scene.polarised && label > 0) {
+            domain["MieScatter"].push_back(spheres_json(scene, label, row["mua"]));
+        } else if (first.phase) {
+            row["Phase"] = phase_json(scene, label);
+        }
+        domain["Media"].push_back(std::move(row));
     }
 }
 

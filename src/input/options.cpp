@@ -59,7 +59,7 @@ constexpr std::array session_keys{
     Option{"DebugFlag", letters_or_bits, "M trajectories, T those alone, P progress bar", may_be_blank}
         .by_default("0").with_flag(output, "-D,--debug", "LETTERS").in_cfg("debuglevel"),
     Option{"SaveDataMask", letters_or_bits, "Columns: D detector, S scatterings, P paths, M momentum, "
-           "X position, V direction, W launch weight", may_be_blank}
+           "X position, V direction, W launch weight, I Stokes vector", may_be_blank}
         .by_default(R"("dp")").with_flag(detection, "-w,--savedetflag", "LETTERS").in_cfg("savedetflag"),
     // Under the name mcx the program has another default.
     Option{"OutputFormat", choice(format_keywords), "File format", always_dumped | may_be_blank}
@@ -77,7 +77,7 @@ constexpr std::array session_keys{
         .with_flag(detection, "-H,--maxdetphoton", "COUNT").in_cfg("maxdetphoton"),
     Option{"MinEnergy", not_negative, "Play roulette below this weight", validated}
         .bound_to<&Scene::roulette_weight>().with_flag(physics, "-e,--minenergy", "WEIGHT").in_cfg("minenergy"),
-    Option{"Guide", either(text, toggle), "Steer photons to detectors, detectors:1,3, curves, rings, volume, label:2 "
+    Option{"Guide", either(text, toggle), "Steer photons to detectors, detectors:1,3, curves, rings, camera, volume, label:2 "
            "or box:X0,Y0,Z0,X1,Y1,Z1; or off", may_be_blank}
         .by_default(R"("off")").with_flag(physics, "--guide", "[GOAL]").in_cfg("guide"),
     Option{"Tally", object("Tally"), "Tally less than every voxel", may_be_blank},
@@ -88,6 +88,11 @@ constexpr std::array session_keys{
         .bound_to<&Scene::recording, &Recording::complex>(),
     Option{"DoMoments", toggle, "The variance of each detector's time of flight"}
         .bound_to<&Scene::recording, &Recording::moments>().in_cfg("ismoments"),
+    Option{"DoseLevels", either(positive, positives), "Isodose lines, and each medium's volume above them; mW/cm^2 or mJ/cm^2",
+           may_be_blank}.in_cfg("doselevels"),
+    Option{"DoTrajStokes", toggle, "Trajectories of polarised light have their Stokes vectors"}
+        .bound_to<&Scene::recording, &Recording::trajectory_stokes>()
+        .with_flag(output, "--trajstokes", "[0|1]").in_cfg("istrajstokes"),
     Option{"RootPath", text, "The folder of the outputs", may_be_blank}.bound_to<&Scene::output, &Output::folder>(),
     Option{"DoSaveError", toggle, "Standard errors of the volume"}
         .bound_to<&Scene::recording, &Recording::errors>().in_cfg("issaveerror", CfgUse::value, "0"),
@@ -148,7 +153,7 @@ constexpr std::array domain_keys{
     Option{"OriginType", level(1), "1: the volume's corner is (0,0,0), not (1,1,1)"}
         .by_default("0").with_flag(input, "-z,--srcfrom0", "[0|1]").in_cfg("issrcfrom0"),
     Option{"InverseCDF", numbers, "Phase function: rising cosines", may_be_blank}.in_cfg("invcdf"),
-    Option{"Wavelengths", either(number, wavelengths), "A sweep, nm", may_be_blank},
+    Option{"Wavelengths", either(number, wavelengths), "A sweep, nm", may_be_blank}.in_cfg("wavelengths"),
     Option{"Frame", list_of(four_numbers, 3, 4), "Affine from voxel indices to their centres in mm", may_be_blank},
     Option{"VolumeFile", text, "Raw, .json, NIfTI, .h5, .mat or .npy file", may_be_blank},
     Option{"Dataset", text, "The dataset or variable in an .h5 or .mat VolumeFile", may_be_blank},
@@ -157,7 +162,10 @@ constexpr std::array domain_keys{
     Option{"Surfaces", choice(surface_names), "Media meet at the faces of voxels, or at smooth, true surfaces", may_be_blank}
         .bound_to<&Scene::surfaces>().with_flag(physics, "--surfaces", "voxels|smooth").in_cfg("surfaces"),
     Option{"Paint", list_of(shape), "Shapes to paint over the volume, as -P does", may_be_blank},
-    Option{"MieScatter", list_of(anything, 0, 0), "Not supported", may_be_blank},
+    Option{"MieScatter", either(object("Spheres"), spheres_or_rows), "Polarised light: the spheres of each label from 1",
+           may_be_blank}.in_cfg("polprop", CfgUse::rows),
+    Option{"Concentration", file_or_jdata, "A volume that multiplies the mua of fluorophores", may_be_blank}
+        .in_cfg("concentration", CfgUse::converted),
     Option{"CacheBoxP0", anything, "Ignored", never_read},
     Option{"CacheBoxP1", anything, "Ignored", never_read},
     Option{"VoxelSize", anything, "Ignored", never_read},
@@ -167,17 +175,53 @@ constexpr Option name_key{"Name", text, "Shown in outputs", may_be_blank};
 constexpr std::array medium_keys{
     Option{"mua", either(not_negative, coefficient_sweep), "Absorption, 1/mm", required},
     Option{"mus", either(not_negative, coefficient_sweep), "Scattering, 1/mm"},
-    Option{"g", either(cosine, cosine_sweep), "Mean scattering cosine", required},
+    Option{"g", either(cosine, cosine_sweep), "Mean scattering cosine"},
     Option{"n", either(positive, index_sweep), "Refractive index", required},
     Option{"musp", either(not_negative, coefficient_sweep), "Reduced scattering, 1/mm, in place of mus"},
     Option{"Db", not_negative, "Flow, for Optode.Correlation: the scatterers' diffusion coefficient, mm^2/s"},
+    Option{"Phase", object("Phase"), "Its own phase function, in place of g"},
+    Option{"Fluorophore", object("Fluorophore"), "A dye in it"},
     name_key,
+};
+
+constexpr std::array phase_keys{
+    Option{"Radius", positive, "Of spheres, micrometres"},
+    Option{"Index", either(positive, index_sweep), "Of those spheres"},
+    Option{"g1", cosine, "Of the first of two Henyey-Greenstein terms"},
+    Option{"g2", cosine, "Of the second"},
+    Option{"Share", number_from(0, 1), "Of the first"},
+    Option{"Degrees", list_of(number, 2), "A table's angles, from 0 to 180"},
+    Option{"Value", numbers, "The light in a unit of solid angle at each, in any unit"},
+    Option{"File", text, "That table as two columns of text"},
+};
+
+constexpr std::array fluorophore_keys{
+    Option{"mua", either(not_negative, coefficient_sweep), "Its absorption, which adds to the medium's, 1/mm", required},
+    Option{"Yield", either(not_negative, coefficient_sweep), "Photons emitted at each wavelength for each one absorbed", required},
+    Option{"Lifetime", not_negative, "s"}.by_default("0"),
+};
+
+constexpr std::array suspension_keys{
+    Option{"mua", either(not_negative, coefficient_sweep), "Absorption, 1/mm", required},
+    Option{"radius", not_negative, "Of the spheres, micrometres", required},
+    Option{"rho", not_negative, "Spheres in a cubic micrometre; a mus in Media wins over it", required},
+    Option{"nsph", either(not_negative, coefficient_sweep), "Their refractive index", required},
+    Option{"nmed", either(positive, index_sweep), "That of the medium around them", required},
 };
 constexpr std::array spectrum_keys{
     Option{"nm", list_of(number, 2), "A table's wavelengths"},
-    Option{"Value", number_or_numbers, "A table's values, or a power law's value at At", required},
+    Option{"Value", number_or_numbers, "A table's values, or a power law's value at At"},
     Option{"At", number, "A power law's reference wavelength, nm"},
     Option{"Exponent", number, "Value x (wavelength / At) ^ -Exponent"},
+    Option{"File", text, "A table as two columns of text: nm and value"},
+    Option{"Scale", number, "Multiplies the values, as 0.1 does those in 1/cm"}.by_default("1"),
+    Option{"Blood", number_from(0, 1), "For mua: whole blood's share of the volume"},
+    Option{"SO2", number_from(0, 1), "Its oxygen saturation"},
+    Option{"Hemoglobin", number_from(30, 400), "In that blood, g/l"}.by_default("150"),
+    Option{"Water", number_from(0, 1), "Its share of the volume"},
+    Option{"Fat", number_from(0, 1), "Its share of the volume"},
+    Option{"Melanin", number_from(0, 1), "Melanosomes' share of the volume"},
+    Option{"Rest", not_negative, "The absorption of all else, 1/mm"},
 };
 constexpr std::array wavelength_keys{
     Option{"From", number, "nm", required},
@@ -200,14 +244,17 @@ constexpr std::array optode_keys{
     Option{"Response", object("Response"), "The instrument's, with which time curves are convolved", may_be_blank},
     Option{"Correlation", object("Correlation"), "The field correlation g1 at each detector", may_be_blank},
     Option{"Rings", object("Rings"), "Reflectance against distance from the source's axis", may_be_blank},
+    Option{"Camera", object("Camera"), "An image of the light that leaves the tissue", may_be_blank}.in_cfg("camera"),
+    Option{"IsotropicProbes", either(object("IsotropicProbe"), isotropic_probes), "Points at which the fluence is read",
+           may_be_blank}.in_cfg("isoprobes", CfgUse::rows),
     unit_key.in_cfg("optodeunit"),
 };
 
 constexpr std::array source_keys{
-    Option{"Type", choice(source_type_names), "Kind of source", may_be_blank}
+    Option{"Type", either(source_type, source_types), "Kind of source; or one for each", may_be_blank}
         .by_default(R"("pencil")").in_cfg("srctype"),
-    Option{"Pos", either(three_or_four_numbers, position_rows), "Position and launch weight; a row for each source",
-           required}.required_in_cfg("srcpos"),
+    Option{"Pos", either(three_or_four_numbers, position_rows), "Position and launch weight; a row for each source"}
+        .required_in_cfg("srcpos"),
     Option{"Weight", number, "Launch weight of the first source"}.by_default("1"),
     Option{"Dir", either(direction, direction_rows), "Direction and focal length", may_be_blank}
         .required_in_cfg("srcdir"),
@@ -215,6 +262,11 @@ constexpr std::array source_keys{
         .by_default("[0, 0, 0, 0]").in_cfg("srcparam1"),
     Option{"Param2", either(number, parameter_lists), "Depends on Type", may_be_blank}
         .by_default("[0, 0, 0, 0]").in_cfg("srcparam2"),
+    Option{"End", either(three_numbers, vertex_rows), "A diffuser's other end", may_be_blank}.in_cfg("srcend"),
+    Option{"Label", either(label, labels), "The tissue that glows; a list gives a source for each", may_be_blank}
+        .in_cfg("srclabel"),
+    Option{"Brightness", file_or_jdata, "A volume that says how much each voxel glows", may_be_blank}
+        .in_cfg("brightness", CfgUse::converted),
     Option{"SrcNum", whole(1, limits::patterns), "Patterns that share photons", unset_at_zero}
         .by_default("1").in_cfg("srcnum"),
     Option{"NA", number_or_numbers, "Numerical aperture"},
@@ -225,14 +277,16 @@ constexpr std::array source_keys{
     Option{"AngleInverseCDF", numbers, "Rising launch angles over pi", may_be_blank}.in_cfg("angleinvcdf"),
     Option{"Frequency", number_or_numbers, "Modulation, Hz", may_be_blank}
         .by_default("0").in_cfg("omega", CfgUse::converted),
-    Option{"Power", not_negative, "mW", validated}.bound_to<&Scene::light, &Light::power_mw>(),
-    Option{"PulseEnergy", not_negative, "mJ", validated}.bound_to<&Scene::light, &Light::pulse_energy_mj>(),
+    Option{"Power", either(not_negative, positives), "mW; or each source's own"}.by_default("0").in_cfg("srcpower"),
+    Option{"PulseEnergy", either(not_negative, positives), "mJ; or each source's own"}.by_default("0").in_cfg("srcenergy"),
+    Option{"Exposure", either(positive, positives), "For how long the Power is on, s; or each source's own"}
+        .in_cfg("exposure"),
     Option{"Pattern", object("Pattern"), "The pixels of a pattern source", may_be_blank}
         .in_cfg("srcpattern", CfgUse::converted),
     Option{"Snap", either(toggle, toggles), "Move to the nearest surface and face inward"}.by_default("0"),
     unit_key,
-    Option{"WaveLength", number, "For Optode.Correlation, nm", may_be_blank}.by_default("0").in_cfg("lambda"),
-    Option{"IQUV", anything, "Ignored", never_read | may_be_blank},
+    Option{"WaveLength", number, "In vacuum, nm; with a Fluorophore, the exciting one", may_be_blank}.by_default("0").in_cfg("lambda"),
+    Option{"IQUV", numbers, "The Stokes vector of polarised light", may_be_blank}.by_default("[1, 0, 0, 0]").in_cfg("srciquv"),
 };
 constexpr std::array pattern_keys{
     Option{"Nx", whole(1), "Cells", unset_at_zero},
@@ -254,6 +308,23 @@ constexpr std::array detector_keys{
     Option{"Size", two_numbers, "A rectangle's width and height, across Dir"},
     Option{"Edges", list_of(three_numbers, 2, 2), "A rectangle's two edges"},
 };
+constexpr std::array camera_keys{
+    Option{"Dir", three_numbers, "Where it looks, towards the tissue", required},
+    Option{"NA", positive, "Numerical aperture", required},
+    Option{"Pos", three_numbers, "A point behind the middle of the image; by default the volume's centre"},
+    Option{"Up", three_numbers, "Towards the top of the image"},
+    Option{"Size", either(positive, two_positives), "The width and height in view; by default the whole volume's"},
+    Option{"Pixels", either(pixel_count, two_pixel_counts), "Columns and rows"},
+    unit_key,
+};
+
+constexpr std::array isotropic_probe_keys{
+    Option{"Pos", three_numbers, "Centre", required},
+    Option{"R", positive, "Radius; by default half a voxel"},
+    name_key,
+    unit_key,
+};
+
 constexpr std::array probe_keys{
     Option{"File", text, "A SNIRF file with positions in three dimensions", required},
     Option{"R", positive, "The detectors' radius, mm"}.by_default("1.5"),
@@ -334,13 +405,17 @@ constexpr std::array sections{
     Section{"Forward", forward_keys, "Forward"},
     Section{"Domain", domain_keys, "Domain"},
     Section{.name = "Media", .options = medium_keys,
-            .schema_keywords = R"("oneOf": [{"required": ["mus"]}, {"required": ["musp"]}])"},
+            .schema_keywords = R"("oneOf": [{"required": ["mus"]}, {"required": ["musp"]}],
+                                  "anyOf": [{"required": ["g"]}, {"required": ["Phase"]}])"},
+    Section{"Phase", phase_keys}, Section{"Fluorophore", fluorophore_keys}, Section{"Spheres", suspension_keys},
     Section{"Spectrum", spectrum_keys}, Section{"Wavelengths", wavelength_keys},
     Section{.name = "Optode", .options = optode_keys, .place = "Optode",
             .schema_keywords = R"("anyOf": [{"required": ["Source"]}, {"required": ["Probe"]}])"},
     Section{"Probe", probe_keys}, Section{"Channels", channel_keys, "Optode.Channels"},
     Section{"Response", response_keys, "Optode.Response"}, Section{"Correlation", correlation_keys, "Optode.Correlation"},
-    Section{"Source", source_keys, "Optode.Source"},
+    Section{.name = "Source", .options = source_keys, .place = "Optode.Source",
+            .schema_keywords = R"("anyOf": [{"required": ["Pos"]}, {"required": ["Label"]}, {"required": ["Brightness"]}])"},
+    Section{"Camera", camera_keys}, Section{"IsotropicProbe", isotropic_probe_keys},
     Section{.name = "Pattern", .options = pattern_keys, .shared_options = jdata_keys},
     Section{"Detector", detector_keys}, Section{"Rings", ring_keys}, Section{"JData", jdata_keys},
     Section{.name = "Shapes", .options = shape_keys, .schema_keywords = R"("additionalProperties": false)"},

@@ -52,7 +52,7 @@ void check_declared_size(const Node& pattern, const Light& light) {
     if (!pattern["Nx"] || light.pattern.empty() || light.sources.empty()) {
         return;
     }
-    const Source& source = light.sources[0];
+    const Source& source = light.leading_source();
     if (count != cells && count != cells * light.pattern_count) {
         pattern["Data"].error(
             concat("has ", light.pattern.size(), " values, but Nx x Ny x Nz is ", fixed(cells, 0)));

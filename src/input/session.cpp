@@ -113,14 +113,9 @@ Codec read_codec(const Node& node) {
 }
 
 std::uint32_t read_columns(const Node& session, bool detect) {
-    constexpr std::uint32_t stokes = 128;
     std::uint32_t columns = read_mask(session["SaveDataMask"], "DSPMXVWI", Output{}.columns);
-    if ((columns & stokes) != 0) {
-        session["SaveDataMask"].warn("I, the Stokes vector, is left out: polarised light is not supported");
-        columns &= ~stokes;
-    }
-    if (columns == 0 && detect) {
-        columns = Output{}.columns;
+    if ((columns & ~column_stokes) == 0 && detect) {
+        columns |= Output{}.columns;
     }
     columns |= session["DoSaveExit"].toggle(false) ? column_position | column_direction : 0U;
     return columns | (session["DoDCS"].toggle(false) ? column_momentum : 0U);
@@ -165,6 +160,19 @@ int read_session(const Node& session, bool needs_photons, Scene& scene) {
     return debug_flags;
 }
 
+void settle_stokes_columns(const Node& session, Scene& scene) {
+    if (scene.polarised) {
+        scene.output.columns |= column_path | column_direction | column_launch_weight | column_stokes;
+        return;
+    }
+    if ((scene.output.columns & column_stokes) != 0) {
+        session["SaveDataMask"].warn(
+            "I, the Stokes vector, is left out: polarised light needs Domain.MieScatter");
+    }
+    scene.output.columns &= ~column_stokes;
+    scene.recording.trajectory_stokes = false;
+}
+
 void read_guide(const Node& node, Scene& scene) {
     const std::string word = node.is_text()                           ? lower_case(node.text())
                              : node.toggle(scene.channels != nullptr) ? "on"
@@ -175,8 +183,11 @@ void read_guide(const Node& node, Scene& scene) {
     if (is_among({"", "off", "0", "false"})) {
         return;
     }
-    const bool only_rings = scene.rings.count > 0 && !scene.recording.volume;
-    const char* usual = scene.detects() ? "detectors" : only_rings ? "rings" : "volume";
+    const char* usual = scene.detects()             ? "detectors"
+                        : scene.recording.volume    ? "volume"
+                        : scene.rings.count > 0     ? "rings"
+                        : scene.camera.pixels() > 0 ? "camera"
+                                                    : "volume";
     node.attempt([&] { scene.guide = Subject(is_among({"on", "1", "true"}) ? usual : word).text(); });
     scene.output.columns |= column_launch_weight;
 }

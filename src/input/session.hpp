@@ -21,6 +21,10 @@ enum DebugFlag : int {
 /// a replay sets the count. Returns the DebugFlag.
 int read_session(const Node& session, bool needs_photons, Scene& scene);
 
+/// Polarised light forces some columns on, and other light has no Stokes vector. The media must have been
+/// read.
+void settle_stokes_columns(const Node& session, Scene& scene);
+
 /// Session.Guide. Its default goal depends on the detectors, so those must have been read.
 void read_guide(const Node& node, Scene& scene);
 

@@ -3,6 +3,8 @@
 #include "base/text.hpp"
 #include "input/json/placeholders.hpp"
 #include "input/optodes.hpp"
+#include "input/volume/voxel_values.hpp"
+#include "scene/glow.hpp"
 #include "scene/limits.hpp"
 
 namespace mcsim {
@@ -31,6 +33,9 @@ void convert_parameters(SourceType type, const OptodeUnits& units, Source& sourc
     } else if (type == SourceType::fourierx || type == SourceType::fourierx2d) {
         convert_edge(units, first);
         first[3] = units.length(units.mirrors() ? -first[3] : first[3]);
+    } else if (type == SourceType::diffuser) {
+        convert_edge(units, first);
+        source.param2[0] = units.length(source.param2[0]);
     } else if (type != SourceType::pattern3d) {
         convert_edge(units, first);
         if (type < SourceType::line) {
@@ -97,27 +102,136 @@ void snap_source(const Node& snap, SourceType type, const Scene& scene, Source& 
     }
 }
 
-std::vector<Source> read_sources(const Node& node, const Light& light, const OptodeUnits& units,
-                                 const Scene& scene) {
-    const std::vector<Node> positions = node.required("Pos", "[30, 30, 0]").rows(limits::sources);
-    const std::size_t count = std::max<std::size_t>(positions.size(), 1);
-    const PerSource directions(node["Snap"] ? node["Dir"] : node.required("Dir", "[0, 0, 1]"), count);
+/// A list of one is that value.
+Node unwrapped(const Node& node) {
+    return node.size() == 1 ? node.at(0) : node;
+}
+
+/// One for all sources, or one for each.
+std::vector<SourceType> read_types(const Node& node) {
+    std::vector<SourceType> types;
+    for (const Node& name : node.is_list() ? node.items(limits::sources) : std::vector{node}) {
+        types.push_back(static_cast<SourceType>(name.choice(source_type_names, 0)));
+    }
+    return types.empty() ? std::vector{SourceType::pencil} : types;
+}
+
+SourceType leading_type(const Node& node, const std::vector<SourceType>& types) {
+    const auto has = [&](SourceType type) { return std::ranges::count(types, type) > 0; };
+    if (has(SourceType::pattern) && has(SourceType::pattern3d)) {
+        node.error("cannot have both pattern and pattern3d, since there is one Pattern");
+    }
+    return has(SourceType::pattern)     ? SourceType::pattern
+           : has(SourceType::pattern3d) ? SourceType::pattern3d
+                                        : types[0];
+}
+
+/// It has no direction, but the one across it gives its profile of doses.
+void place_diffuser(const Node& end, const OptodeUnits& units, Source& source) {
+    if (end.has_length(3, 3)) {
+        std::ranges::copy(units.position(end.vec3()) - source.position, source.param1.begin());
+    }
+    const Vec3 line = unit(xyz(source.param1));
+    const Vec3 guide = std::abs(line[2]) < 0.9 ? Vec3{0, 0, 1} : Vec3{1, 0, 0};
+    source.direction = norm(source.direction) > 0 ? source.direction : unit(guide - line * dot(guide, line));
+}
+
+/// Its position is the centre of its light.
+void place_glow(const Node& node, const Node& label, const Scene& scene, const Light& light, Source& source) {
+    source.label = label.integer(0, 0, limits::media);
+    source.direction = {0, 0, 1};
+    if (!label && !node["Brightness"]) {
+        node.error(R"(type glow needs the "Label" of the tissue that glows, or a volume of "Brightness")");
+    } else if (scene.volume) {
+        const GlowingVoxels glow(*scene.volume, scene.grid, light.brightness, source.label);
+        source.position = glow.centre;
+        if (glow.voxels.empty()) {
+            (label ? label : node["Brightness"])
+                .error(concat("no tissue ", source.label > 0 ? concat("of label ", source.label, " ") : "",
+                              "glows"));
+        }
+    }
+}
+
+std::vector<Source> read_sources(const Node& node, const std::vector<SourceType>& types, const Light& light,
+                                 const OptodeUnits& units, const Scene& scene) {
+    const bool all_glow = std::ranges::count(types, SourceType::glow) == std::ssize(types);
+    const bool needs_direction = std::ranges::min(types) < SourceType::diffuser && !node["Snap"];
+    const std::vector<Node> positions =
+        (all_glow ? node["Pos"] : node.required("Pos", "[30, 30, 0]")).rows(limits::sources);
+    const std::size_t glowing =
+        all_glow && positions.empty()
+            ? std::min<std::size_t>(std::max(types.size(), node["Label"].size()), limits::sources)
+            : 0;
+    const std::size_t count = std::max({positions.size(), glowing, std::size_t{1}});
+    const PerSource directions(needs_direction ? node.required("Dir", "[0, 0, 1]") : node["Dir"], count);
     const PerSource first(node["Param1"], count);
     const PerSource second(node["Param2"], count);
-    std::vector<Source> sources(positions.size());
+    const PerSource ends(node["End"], count);
+    shared_or_own(unwrapped(node["Type"]), 0, count);
+    std::vector<Source> sources(positions.size() + glowing);
     for (std::size_t i = 0; i < sources.size(); ++i) {
         Source& source = sources[i];
-        read_place(positions[i], directions[i], units, !light.angle_table.empty(), source);
+        const SourceType type = types[i % types.size()];
+        source.type = type != light.type ? std::optional(type) : std::nullopt;
+        read_place(glowing > 0 ? node["Pos"] : positions[i], directions[i], units, !light.angle_table.empty(),
+                   source);
         source.weight = i == 0 ? node["Weight"].number(source.weight) : source.weight;
         source.weight = source.weight == 0 ? 1 : source.weight;
         source.param1 = read_parameters(first[i]);
         source.param2 = read_parameters(second[i]);
-        convert_parameters(light.type, units, source);
+        convert_parameters(type, units, source);
         source.numerical_aperture = shared_or_own(node["NA"], i, count).number();
         source.name = shared_or_own(node["Name"], i, count).text();
-        snap_source(shared_or_own(node["Snap"], i, count), light.type, scene, source);
+        snap_source(shared_or_own(node["Snap"], i, count), type, scene, source);
+        const Node label = shared_or_own(unwrapped(node["Label"]), i, count);
+        if (type == SourceType::diffuser) {
+            place_diffuser(ends[i], units, source);
+        } else if (type == SourceType::glow) {
+            place_glow(node, label, scene, light, source);
+        }
     }
     return sources;
+}
+
+/// Power or PulseEnergy: one number for all the light, or a list with each source's own. Gives their sum.
+double read_strength(const Node& given, std::vector<Source>& sources) {
+    const Node node = unwrapped(given);
+    double sum = node.is_list() ? 0 : node.number();
+    for (std::size_t i = 0; node.is_list() && i < sources.size(); ++i) {
+        const Node own = shared_or_own(node, i, sources.size());
+        sum += sources[i].strength = own.number(1);
+        if (!(sources[i].strength >= 1e-20)) {
+            own.mismatch("above 0; leave out a source that is off");
+        }
+    }
+    return sum;
+}
+
+void read_doses(const Node& node, Light& light) {
+    light.power_mw = read_strength(node["Power"], light.sources);
+    light.pulse_energy_mj = read_strength(node["PulseEnergy"], light.sources);
+    for (std::size_t i = 0; node["Exposure"] && i < light.sources.size(); ++i) {
+        const Node own = shared_or_own(unwrapped(node["Exposure"]), i, light.sources.size());
+        light.sources[i].exposure_s = own.number(1);
+        if (!(light.sources[i].exposure_s >= 1e-18 && light.sources[i].exposure_s <= 1e9)) {
+            own.mismatch("a time above 0 and at most 1e9, in seconds");
+            return;
+        }
+    }
+}
+
+Vec3 read_stokes(const Node& node) {
+    if (!node.has_length(4, 4)) {
+        return {};
+    }
+    const double intensity = node.at(0).number(1);
+    if (!(intensity > 0)) {
+        node.at(0).mismatch("an intensity above 0, such as 1");
+        return {};
+    }
+    return Vec3{node.at(1).number() / intensity, node.at(2).number() / intensity,
+                node.at(3).number() / intensity};
 }
 
 }  // namespace
@@ -125,17 +239,27 @@ std::vector<Source> read_sources(const Node& node, const Light& light, const Opt
 Light read_light(const Node& source, const OptodeUnits& units, const Scene& scene,
                  const Surroundings& surroundings) {
     const std::size_t errors = source.problems().error_count();
-    Light light = scene.light;  // it has the plain options
-    light.type = static_cast<SourceType>(source["Type"].choice(source_type_names, 0));
+    Light light = scene.light;  // it has the plain options and the wavelength
+    const std::vector<SourceType> types = read_types(source["Type"]);
+    light.type = leading_type(source["Type"], types);
     const bool type_known = source.problems().error_count() == errors;
+    for (const auto& [key, type] : {std::pair("End", SourceType::diffuser),
+                                    {"Label", SourceType::glow},
+                                    {"Brightness", SourceType::glow}}) {
+        if (source[key] && type_known && std::ranges::count(types, type) == 0) {
+            source[key].error(concat("is for sources of Type ", source_type_names[static_cast<int>(type)]));
+        }
+    }
     light.angle_table = source["AngleInverseCDF"].numbers();
-    light.sources = read_sources(source, light, units.within(source), scene);
+    light.brightness = read_voxel_values(source["Brightness"], surroundings, scene);
+    light.sources = read_sources(source, types, light, units.within(source), scene);
     if (light.type == SourceType::pattern3d && scene.grid.is_uneven()) {
         source["Type"].error("pattern3d has a cell for each cubic voxel, and these voxels are not cubes");
     } else if (type_known) {
         narrow_to_pencil(source, light);
         read_pattern(source, surroundings, light);
     }
+    read_doses(source, light);
     if (source.problems().error_count() > errors) {
         light.sources.clear();
     }
@@ -143,10 +267,8 @@ Light read_light(const Node& source, const OptodeUnits& units, const Scene& scen
     if (source["Frequency"].is_list() || source["Frequency"].number() != 0) {
         light.frequencies = source["Frequency"].numbers();
     }
-    if (source["WaveLength"].is_list()) {
-        source["WaveLength"].error("is MCX's key for polarised light; list a sweep in Domain.Wavelengths");
-    } else if (source["WaveLength"] && source["WaveLength"].json().is_number()) {
-        light.wavelength_nm = source["WaveLength"].number();
+    if (scene.polarised) {
+        light.stokes = read_stokes(source["IQUV"]);
     }
     return light;
 }

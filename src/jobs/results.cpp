@@ -19,8 +19,10 @@ struct Relay : ArraySink {
 
     void add(Arrays pieces) override {
         const double start = clock_seconds();
-        if (keeps_fluence && pieces.contains("fluence")) {
-            kept.try_emplace("fluence", pieces["fluence"]);  // of the first stage
+        for (const char* path : {"fluence", "dose/fluence"}) {
+            if (keeps_fluence && pieces.contains(path)) {
+                kept.try_emplace(path, pieces[path]);  // of the first stage
+            }
         }
         if (keeps_fluence && pieces.contains("sensitivity/total")) {
             kept["sensitivity/total"] = pieces["sensitivity/total"];
@@ -113,7 +115,8 @@ bool ends_as_hdf5(const Run& run) {
 
 bool leaves_hdf5(const Run& run) {
     const Scene& scene = run.scene;
-    return ends_as_hdf5(run) ||
+    return ends_as_hdf5(run) || scene.camera.pixels() > 0 || !scene.probes.empty() ||
+           (scene.light.has_dose() && scene.saves_volumes()) ||
            (scene.detects() && (scene.response || !scene.delays.empty() || scene.recording.moments));
 }
 

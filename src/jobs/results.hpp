@@ -22,7 +22,8 @@ std::filesystem::path hdf5_path(const Scene& scene);
 /// Whether the finished run is an HDF5 file, and not files in one of MCX's formats.
 bool ends_as_hdf5(const Run& run);
 
-/// Whether it has an HDF5 file at all: one joins MCX's files for the signals that those have no place for.
+/// Whether it has an HDF5 file at all: one joins MCX's files for the signals, doses and images that those
+/// have no place for.
 bool leaves_hdf5(const Run& run);
 
 /// The files that the finished run will write.

@@ -344,8 +344,8 @@ void advance(Run& run, Runner& runner, const Control& control) {
     run.ending = Driver(run, runner, control).drive();
     check_replay(run);
     if (run.scene.recording.trajectories && run.ending != Ending::interrupt && run.plan.shard == 1) {
-        runner.load(run.scene, 0);
-        run.trajectories = runner.trace(run.tallies.ledgers()[0].photons);
+        runner.load(run.scene, run.scene.launched_wavelength());
+        run.trajectories = runner.trace(run.tallies.ledgers()[run.scene.launched_wavelength()].photons);
     }
 }
 

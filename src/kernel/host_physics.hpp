@@ -10,12 +10,14 @@
 
 #define FUNCTION inline
 #define GLOBAL
+#define MAYBE_UNUSED [[maybe_unused]]
 #define NATIVE_MATH 0
 #define NVIDIA 0
 #define AIMED true
 #define FLAT true
 #define CUT_TREES true
 #define DENSE_MEDIA true
+#define MEDIUM_PHASES true
 
 namespace mcsim::kernel {
 
@@ -88,6 +90,7 @@ inline int clearance_at(const World* /*world*/, int /*x*/, int /*y*/, int /*z*/)
 #include "cl/geometry/cut.cl"
 #include "cl/geometry/entry.cl"
 #include "cl/physics/phase.cl"
+#include "cl/physics/phase_table.cl"
 #include "cl/physics/fresnel.cl"
 #include "cl/source/source.cl"
 // clang-format on

@@ -1,10 +1,13 @@
 #include "kernel/light.hpp"
 
 #include <algorithm>
+#include <complex>
 #include <numbers>
 
 #include "kernel/host_physics.hpp"
 #include "kernel/padded_grid.hpp"
+#include "kernel/tables.hpp"
+#include "scene/glow.hpp"
 
 namespace mcsim {
 namespace {
@@ -26,8 +29,8 @@ Vec3 centre_of(SourceType type, const Source& source) {
     if (is_parallelogram(type)) {
         return source.position + (xyz(source.param1) + second_edge(type, source)) * 0.5;
     }
-    const bool extended =
-        type == SourceType::line || type == SourceType::slit || type == SourceType::pattern3d;
+    const bool extended = type == SourceType::line || type == SourceType::slit ||
+                          type == SourceType::pattern3d || type == SourceType::diffuser;
     return extended ? source.position + xyz(source.param1) * 0.5 : source.position;
 }
 
@@ -45,6 +48,9 @@ std::pair<Vec3, Vec3> source_frame(SourceType type, const Source& source) {
     if (type == SourceType::slit) {
         return {unit(cross(line, source.direction)), line};
     }
+    if (type == SourceType::diffuser) {
+        return beam_frame(line);
+    }
     if (type == SourceType::line) {
         const Vec3 normal = source.direction - line * dot(line, source.direction);
         return norm(normal) > 1e-9 ? std::pair(unit(normal), cross(line, unit(normal))) : beam_frame(line);
@@ -56,8 +62,8 @@ kernel::uint aim_of(const Light& light, const Source& source) {
     const SourceType type = light.type_of(source);
     const double focal_length = source.focal_length;
     const bool focusable =
-        type == SourceType::pencil ||
-        (type >= SourceType::gaussian && type != SourceType::hyperboloid && type != SourceType::line);
+        type == SourceType::pencil || (type >= SourceType::gaussian && type != SourceType::hyperboloid &&
+                                       type != SourceType::line && type < SourceType::diffuser);
     if (!light.angle_table.empty() && !source.is_detector) {
         return kernel::AIM_TABLE;
     }
@@ -152,6 +158,9 @@ void set_shape(SourceType type, const Source& source, kernel::SourceParams& para
             params.spread = second[0];
             params.spread_up = second[1];
             break;
+        case SourceType::diffuser:
+            params.outer_radius = second[0];
+            break;
         default:
             break;
     }
@@ -211,6 +220,62 @@ void add_pattern(const Light& light, KernelLight& packed) {
     }
 }
 
+/// Gives the share of its draws that are kept.
+double add_glow(const Scene& scene, std::uint32_t label, kernel::SourceParams& params,
+                std::vector<float>& tables) {
+    const GlowingVoxels glow(*scene.volume, scene.grid, scene.light.brightness, label);
+    params.glow_table = tables.size();
+    params.glow_voxels = glow.voxels.size();
+    params.glow_label = label;
+    append_bounds(glow.lights, tables);
+    std::ranges::transform(glow.voxels, std::back_inserter(tables), kernel::as_float);
+    return glow.kept_share;
+}
+
+/// The mean of exp(2 pi i (frequency u + phase)) for u from 0 to 1.
+std::complex<double> mean_wave(double frequency, double phase) {
+    return std::polar(1.0, pi * (frequency + 2 * phase)) *
+           (frequency == 0 ? 1 : std::sin(pi * frequency) / (pi * frequency));
+}
+
+/// Over the source's own weight.
+double mean_ray_weight(const KernelLight& light, const kernel::SourceParams& source) {
+    const std::complex along_u = mean_wave(source.frequency_u, source.phase);
+    const std::complex along_v = mean_wave(source.frequency_v, source.phase_v);
+    switch (static_cast<SourceType>(source.type)) {
+        case SourceType::fourier:
+        case SourceType::fourierx:
+            return 0.5 + 0.5 * (1 - source.unmodulated) * (along_u * along_v).real();
+        case SourceType::fourierx2d:
+            return 0.5 + 0.5 * along_u.imag() * along_v.imag();
+        case SourceType::pattern:
+        case SourceType::pattern3d: {
+            double sum = 0;
+            for (const float pixel :
+                 std::span(light.tables).subspan(light.params.lit_pixels, light.params.lit_count)) {
+                sum += light.tables[light.params.pixel_weights + kernel::as_uint(pixel)];
+            }
+            return sum / light.params.lit_count;
+        }
+        default:
+            return 1;
+    }
+}
+
+/// Sources are drawn equally often, so their weights must give each its share of the sum.
+void weigh_by_strength(const std::vector<Source>& sources, const std::vector<double>& kept_shares,
+                       KernelLight& light) {
+    std::vector<double> weights;
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+        const double mean = kept_shares[i] * mean_ray_weight(light, light.sources[i]);
+        weights.push_back(sources[i].own_dose() / std::max(mean, 1e-9));
+    }
+    const double heaviest = std::ranges::max(weights);
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+        light.sources[i].weight = static_cast<float>(weights[i] / heaviest);
+    }
+}
+
 kernel::SceneParams grid_params(const Scene& scene) {
     const PaddedGrid grid(*scene.volume);
     kernel::SceneParams params{};
@@ -239,6 +304,9 @@ kernel::SceneParams grid_params(const Scene& scene) {
 }  // namespace
 
 KernelLight kernel_light(const Scene& scene) {
+    if (scene.excitation) {
+        return kernel_light(scene.at_launch());
+    }
     const Light& light = scene.light;
     const std::vector<Source> sources = scene.active_sources();
     KernelLight packed{.params = grid_params(scene)};
@@ -247,9 +315,12 @@ KernelLight kernel_light(const Scene& scene) {
         packed.sources.push_back(source_params(scene, source, packed.weight_scale));
     }
     packed.params.seed = kernel::mix_bits(scene.seed | std::uint64_t{scene.stream} << 32);
-    packed.params.source_type = light.type_of(sources.back()) == light.type
-                                    ? static_cast<kernel::uint>(light.type)
-                                    : kernel::uint{kernel::SOURCE_MIXED};
+    const kernel::uint first_type = packed.sources[0].type;
+    const bool is_one_type =
+        std::ranges::count(packed.sources, first_type, &kernel::SourceParams::type) == std::ssize(sources);
+    packed.params.source_type = is_one_type ? first_type : kernel::uint{kernel::SOURCE_MIXED};
+    const kernel::Vector stokes = to_kernel(light.stokes * (1 / std::max(norm(light.stokes), 1.0)));
+    packed.params.launch_stokes = {stokes.x, stokes.y, stokes.z};
     packed.params.sources = sources.size();
     packed.params.patterns = light.pattern_count;
     packed.params.emitters = scene.emitters();
@@ -257,6 +328,15 @@ KernelLight kernel_light(const Scene& scene) {
     packed.tables.assign(light.angle_table.begin(), light.angle_table.end());
     if (light.type == SourceType::pattern || light.type == SourceType::pattern3d) {
         add_pattern(light, packed);
+    }
+    std::vector<double> kept_shares(sources.size(), 1);
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+        if (light.type_of(sources[i]) == SourceType::glow) {
+            kept_shares[i] = add_glow(scene, sources[i].label, packed.sources[i], packed.tables);
+        }
+    }
+    if (light.has_own_strengths() && scene.emitters() == 1) {
+        weigh_by_strength(sources, kept_shares, packed);
     }
     return packed;
 }

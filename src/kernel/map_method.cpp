@@ -17,6 +17,8 @@ std::string obstacle_to_products(const Scene& scene) {
     };
     return scene.channels->matrix.with_mus                               ? "the matrix of mus"
            : scene.bins                                                  ? "the bins of Session.Tally"
+           : scene.fluoresces                                            ? "fluorescence"
+           : scene.polarised                                             ? "polarised light"
            : scene.time.start > 0                                        ? "a time window that starts after 0"
            : scene.volume->flat_axis() >= 0                              ? "a run in two dimensions"
            : !scene.volume->optics.empty() || !scene.volume->mix.empty() ? "properties in each voxel"
@@ -40,7 +42,7 @@ bool is_diffuse(const Scene& scene, const Channel& channel, const BeamAxis& beam
 
 bool suits_products(const Scene& scene) {
     const Channels& channels = *scene.channels;
-    if (scene.light.type > SourceType::ring || !scene.phase_table.empty()) {
+    if (scene.light.type > SourceType::ring || scene.light.has_own_types() || !scene.phase_table.empty()) {
         return false;
     }
     std::size_t diffuse = 0;

@@ -4,12 +4,13 @@ function varargout = mcsimlab(cfg, ~)
 %   cfg. Seeds and trajectories are recorded only if those outputs are taken.
 %
 %   fluence     data [x, y, z, gate, ...], dref (with cfg.issaveref), stat, and mcsim's own summary; the
-%               adjoint maps jmua, jd, jmus or jmusp; and detectors, channels and sensitivity where asked for
-%   detphoton   detid, srcid, nscat, ppath, mom, p, v and w0, as cfg.savedetflag chooses, with a row for each
-%               photon; prop, unitinmm, and the whole table as data. w0 is also there whenever it is not all 1
+%               adjoint maps jmua, jd, jmus or jmusp; and where asked for detectors, channels, sensitivity,
+%               dose, probes, camera, and with cfg.wavelengths the fluence at each
+%   detphoton   detid, srcid, nscat, ppath, mom, p, v, w0 and s, as cfg.savedetflag chooses, with a row for
+%               each photon; prop, unitinmm, and the whole table as data. w0 is also there whenever it is not all 1
 %   vol         data: the labels, with bit 31 set on the surface under the detectors
 %   seeds       data: give it as cfg.seed to replay those photons
-%   trajectory  pos, id and data
+%   trajectory  pos, id and data, and with cfg.istrajstokes iquv
 %
 %   MCSIMLAB('gpuinfo') and MCSIMLAB('version') give the program's own text.
 %
@@ -53,7 +54,7 @@ if count >= 3
     flags = [flags, {'--dumpmask', '2', '--zip', 'base64'}];
 end
 flags = [flags, {'--root', folder, '-s', 'run', '--checkpoint', '0', '--summary', [stem, '_summary.json']}];
-if any(isfield(cfg, {'channels', 'maxdistance', 'probe'}))
+if any(isfield(cfg, {'channels', 'maxdistance', 'probe', 'wavelengths'}))
     run_program([flags, {'-F', 'h5', '--keep-state', '0'}]);
 else
     run_program([flags, {'-F', 'tx3'}]);
@@ -65,7 +66,10 @@ for i = 1:numel(summary.warnings)
 end
 outputs = {read_fluence(stem, cfg, summary), [], [], [], []};
 if isfile([stem, '.h5'])
-    outputs{1} = read_signals(stem, outputs{1});
+    outputs{1} = read_signals(stem, outputs{1}, isfield(cfg, 'wavelengths'));
+end
+if isfield(cfg, 'polprop') || ~isnumeric(cfg.prop)
+    cfg.prop = summary.properties;
 end
 [outputs{2}, outputs{4}] = read_detected([stem, '.mch'], cfg, is_w_extra && ~isfield(summary, 'guide'));
 if count >= 3
@@ -85,7 +89,7 @@ if isnumeric(columns)
     columns = letters(bitget(columns + 5 * (columns == 0), 1:8) == 1);
 end
 columns = lower(char(columns));
-is_extra = field_or(cfg, 'srcnum', 1) == 1 && all(isletter(columns) & columns ~= 'w');
+is_extra = field_or(cfg, 'srcnum', 1) == 1 && ~isfield(cfg, 'polprop') && all(isletter(columns) & columns ~= 'w');
 if is_extra
     cfg.savedetflag = [columns, 'w'];
 end

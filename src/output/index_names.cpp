@@ -1,6 +1,7 @@
 #include "output/index_names.hpp"
 
 #include "base/text.hpp"
+#include "output/scene_view.hpp"
 
 namespace mcsim {
 namespace {
@@ -8,6 +9,9 @@ namespace {
 std::string place_name(const Scene& scene, const std::string& axis, std::size_t place) {
     if (axis == "wavelength" && place < scene.spectrum.size()) {
         return concat(scene.spectrum[place].nm, " nm");
+    }
+    if (axis == "label") {
+        return medium_name(scene, recorded_labels(scene).at(place));
     }
     if (axis == "channel" && scene.channels) {
         const auto [source, detector] = scene.channels->pairs.at(place);

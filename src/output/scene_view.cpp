@@ -82,6 +82,7 @@ std::vector<Vec3> source_outline(SourceType type, const Source& source) {
         }
         case line:
         case slit:
+        case diffuser:
             return {source.position, source.position + edge};
         default:
             return {};
@@ -89,8 +90,8 @@ std::vector<Vec3> source_outline(SourceType type, const Source& source) {
 }
 
 Marker source_marker(SourceType type, const Source& source, std::size_t number) {
-    const bool beam =
-        type != SourceType::isotropic && type != SourceType::arcsine && !std::isnan(source.focal_length);
+    const bool beam = type != SourceType::isotropic && type != SourceType::arcsine &&
+                      type < SourceType::diffuser && !std::isnan(source.focal_length);
     Marker marker{
         true, number, source.position, beam ? source.direction : Vec3{}, 0, source_outline(type, source)};
     for (const Vec3& corner : marker.outline) {

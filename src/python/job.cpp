@@ -29,16 +29,20 @@ Zeroed<float> take_reflectance(const Volume& volume, McxResult& view) {
 }
 
 /// As in pmcx, a photon's number counts from 1 and is stored as the bits of a uint32.
-Array trajectory_table(const Grid& grid, const std::vector<TrajectoryPoint>& points) {
-    constexpr std::size_t columns = 6;
+Array trajectory_table(const Scene& scene, const std::vector<TrajectoryPoint>& points) {
+    const Grid& grid = scene.grid;
+    const std::size_t columns = scene.recording.trajectory_stokes ? 10 : 6;
     Zeroed<float> table;
     table.reserve(points.size() * columns);
-    for (const auto& [photon, position, weight, source] : points) {
+    for (const auto& [photon, position, weight, source, stokes] : points) {
         const auto index = [&, at = position](int axis) {
             return static_cast<float>(grid.index(axis, at[axis]));
         };
         table.insert(table.end(), {std::bit_cast<float>(photon + 1), index(0), index(1), index(2), weight,
                                    static_cast<float>(source)});
+        if (scene.recording.trajectory_stokes) {
+            std::ranges::copy(iquv(stokes), std::back_inserter(table));
+        }
     }
     return {std::move(table), {points.size(), columns}};
 }
@@ -132,7 +136,8 @@ HeldResult Job::result(bool with_arrays) const {
 
 McxOutput Job::mcx_output() const {
     const Scene& scene = run_.scene;
-    McxResult view = scene.channels ? McxResult() : mcx_view(scene, *run_.tallies.read(0), {});
+    McxResult view =
+        scene.channels || scene.wavelengths() > 1 ? McxResult() : mcx_view(scene, *run_.tallies.read(0), {});
     McxOutput output{.normalizer = view.normalizer,
                      .voxel_mm = scene.grid.spacing_mm,
                      .is_complex = scene.has_complex_volume(),
@@ -159,7 +164,7 @@ McxOutput Job::mcx_output() const {
         }
     }
     if (scene.recording.trajectories) {
-        output.arrays["traj"] = trajectory_table(scene.grid, run_.trajectories);
+        output.arrays["traj"] = trajectory_table(scene, run_.trajectories);
     }
     return output;
 }

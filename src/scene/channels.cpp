@@ -68,6 +68,8 @@ void shine_detector(const Channels& channels, std::size_t member, Scene& scene) 
     scene.timed_void = false;
     scene.max_void_path = 0;
     scene.rings = {};
+    scene.camera = {};
+    scene.probes = {};
     scene.recording = {.detect = false};
     keep_least_volume(scene);
 }

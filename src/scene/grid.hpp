@@ -41,6 +41,10 @@ struct Grid {
     /// Of a slice, in grid units.
     double thickness(int axis, std::int64_t slice) const;
     Vec3 voxel_size(const std::array<std::int64_t, 3>& voxel) const;
+    /// In grid units.
+    double volume_of(const std::array<std::int64_t, 3>& voxel) const {
+        return is_uneven() ? thickness(0, voxel[0]) * thickness(1, voxel[1]) * thickness(2, voxel[2]) : 1;
+    }
     double least_edge() const;
     double longest_edge() const;
 

@@ -29,6 +29,14 @@ inline constexpr std::uint32_t channels = 1 << 20;
 inline constexpr std::uint32_t stages = 1 << 20;
 inline constexpr std::uint32_t vertices = 1 << 24;
 inline constexpr std::uint32_t delays = 4096;
+inline constexpr std::uint32_t pixels_per_side = 2048;
+inline constexpr std::uint32_t probes = 4096;
+inline constexpr std::uint32_t dose_levels = 1024;
+inline constexpr std::uint32_t table_rows = 1 << 20;  ///< of a spectrum or a phase function
+inline constexpr std::uint32_t medium_phases = 1024;  ///< media with a phase function of their own
+/// A sphere's circumference over the wavelength in its medium.
+inline constexpr double least_sphere_size = 1e-4, most_sphere_size = 1000;
+inline constexpr double two_term_g = 0.999;
 inline constexpr std::uint32_t response_points = 1 << 20;
 /// Volumes of more values (voxels x gates x sources or patterns x wavelengths) get standard errors only if
 /// memory holds them, and got none in the first release.

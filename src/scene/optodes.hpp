@@ -1,14 +1,17 @@
 #pragma once
 // Sources and detectors. Positions and lengths are in voxels, with the volume's corner at (0, 0, 0).
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "cl/source/types.h"
 #include "scene/vec3.hpp"
+#include "scene/volume.hpp"
 
 namespace mcsim {
 
@@ -26,12 +29,20 @@ struct Source {
     Vec4 param2{};
     double numerical_aperture = 0;  ///< above 0: rays fill this aperture about their direction
     std::string name;
-    bool is_detector = false;  ///< it stands for one, and is a disk whatever the light's type
+    bool is_detector = false;        ///< it stands for one, and is a disk whatever the light's type
+    std::optional<SourceType> type;  ///< where it is not the light's
+    double strength = 0;             ///< its own power in mW or pulse energy in mJ; 0 if it has none
+    double exposure_s = 0;           ///< for how long it has its power; 0 if no source says
+    std::uint32_t label = 0;         ///< that glows; 0: all tissue
+
+    /// In mW or mJ.
+    double own_dose() const { return strength * (exposure_s > 0 ? exposure_s : 1); }
 };
 
 /// All the light of a scene.
 struct Light {
-    SourceType type = SourceType::pencil;
+    SourceType type =
+        SourceType::pencil;  ///< of several types, the one that has the pattern, or else the first
     std::vector<Source> sources;
     /// MCX's Source.ID: 0 sums the sources, -1 keeps them apart, k > 0 runs only source k.
     int selection = 0;
@@ -44,12 +55,29 @@ struct Light {
     std::vector<double> angle_table;
     /// Modulation in Hz. Detectors give amplitude and phase at each; replay uses the first.
     std::vector<double> frequencies;
-    /// What the light carries before any loss at entry; 0 if not given. At most one is set.
+    /// What the light carries before any loss at entry; 0 if not given. At most one is set. If sources
+    /// have their own, it is their sum.
     double power_mw = 0;
     double pulse_energy_mj = 0;
     double wavelength_nm = 0;  ///< in vacuum; 0 if it is not known
 
-    SourceType type_of(const Source& source) const { return source.is_detector ? SourceType::disk : type; }
+    Vec3 stokes{};           ///< Q, U and V over I, of polarised light
+    VoxelValues brightness;  ///< of sources that glow
+
+    SourceType type_of(const Source& source) const {
+        return source.is_detector ? SourceType::disk : source.type.value_or(type);
+    }
+    /// The first that is of `type`.
+    const Source& leading_source() const {
+        return *std::ranges::min_element(sources, {}, [](const Source& one) { return one.type.has_value(); });
+    }
+    bool has_own_types() const {
+        return std::ranges::any_of(sources, [](const Source& one) { return one.type.has_value(); });
+    }
+    bool has_own_strengths() const { return !sources.empty() && sources[0].strength > 0; }
+    bool has_dose() const { return power_mw + pulse_energy_mj > 0; }
+    /// Whether doses are powers, in mW, rather than energies, in mJ.
+    bool has_dose_rate() const { return power_mw > 0 && (sources.empty() || sources[0].exposure_s == 0); }
 };
 
 /// Takes photons as they leave the tissue. The first detector that matches gets the photon.
@@ -87,6 +115,24 @@ inline Source shining(const Detector& detector) {
             .name = detector.name,
             .is_detector = true};
 }
+
+/// A distant, telecentric camera.
+struct Camera {
+    std::uint32_t columns = 0, rows = 0;  ///< 0: there is none
+    Vec3 position{};                      ///< any point behind the middle of the image
+    Vec3 direction{}, up{};               ///< where it looks, and across that; of unit length
+    double width = 0, height = 0;
+    double numerical_aperture = 0;
+
+    std::size_t pixels() const { return std::size_t{columns} * rows; }
+};
+
+/// A ball within the tissue, which reads its mean fluence and does not disturb it.
+struct IsotropicProbe {
+    Vec3 position{};
+    double radius = 0;
+    std::string name;
+};
 
 /// Rings about the first source's axis, which collect the light that leaves back towards the source.
 struct ReflectanceRings {

@@ -33,6 +33,37 @@ void add_light(Digest& digest, const Scene& scene) {
         add_list(digest, source.param1);
         add_list(digest, source.param2);
         add_numbers(digest, {source.weight, source.focal_length, source.numerical_aperture});
+        if (source.type || source.strength > 0 || source.label > 0) {
+            digest.add(light.type_of(source), source.label);
+            add_numbers(digest, {source.own_dose()});
+        }
+    }
+    if (light.brightness) {
+        digest.add(*light.brightness);
+    }
+    if (scene.polarised) {
+        add_list(digest, light.stokes);
+    }
+}
+
+void add_phase(Digest& digest, const PhaseFunction& phase) {
+    if (const auto* spheres = std::get_if<Spheres>(&phase)) {
+        add_numbers(digest, {spheres->size, spheres->relative_n});
+    } else if (const auto* terms = std::get_if<TwoTerms>(&phase)) {
+        add_numbers(digest, {terms->first_g, terms->second_g, terms->share});
+    } else {
+        add_list(digest, std::get<AngleTable>(phase).degrees);
+        add_list(digest, std::get<AngleTable>(phase).values);
+    }
+}
+
+void add_medium(Digest& digest, const Medium& medium) {
+    add_numbers(digest, {medium.mua, medium.mus, medium.g, medium.n});
+    if (const auto& dye = medium.fluorophore) {
+        add_numbers(digest, {dye->mua, dye->yield, dye->lifetime});
+    }
+    if (medium.phase) {
+        add_phase(digest, *medium.phase);
     }
 }
 
@@ -44,8 +75,60 @@ Scene Scene::at_wavelength(std::size_t index) const {
         scene.media = spectrum[index].media;
         scene.light.wavelength_nm = spectrum[index].nm;
         scene.spectrum = {};
+        if (fluoresces && index != launched_wavelength()) {
+            scene.excitation = std::make_shared<Wavelength>(spectrum[launched_wavelength()]);
+        }
     }
     return scene;
+}
+
+std::size_t Scene::launched_wavelength() const {
+    const auto exciting = std::ranges::find(spectrum, light.wavelength_nm, &Wavelength::nm);
+    return fluoresces && exciting != spectrum.end() ? exciting - spectrum.begin() : 0;
+}
+
+Scene Scene::at_launch() const {
+    Scene scene = *this;
+    if (excitation) {
+        scene.media = excitation->media;
+        scene.light.wavelength_nm = excitation->nm;
+        scene.excitation = nullptr;
+    }
+    return scene;
+}
+
+double Scene::emission_coefficient(std::size_t label) const {
+    return excitation->media[label].fluorophore.value_or(Fluorophore()).mua *
+           media[label].fluorophore.value_or(Fluorophore()).yield * excitation->nm / light.wavelength_nm;
+}
+
+bool Scene::is_dark() const {
+    for (std::size_t label = 1; excitation && label < media.size(); ++label) {
+        if (emission_coefficient(label) > 0) {
+            return false;
+        }
+    }
+    return excitation != nullptr;
+}
+
+bool Scene::has_medium_phases() const {
+    const auto has_own = [](const Medium& medium) { return medium.phase != nullptr; };
+    return polarised || std::ranges::any_of(media, has_own);
+}
+
+std::vector<double> Scene::emitted_doses() const {
+    const std::vector<Source> sources = active_sources();
+    if (!light.has_own_strengths()) {
+        const Source whole{.strength = light.power_mw + light.pulse_energy_mj,
+                           .exposure_s = sources[0].exposure_s};
+        std::vector<double> doses(emitters(), whole.own_dose());
+        return doses;
+    }
+    std::vector<double> doses(emitters());
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+        doses[i % doses.size()] += sources[i].own_dose();
+    }
+    return doses;
 }
 
 std::vector<Source> Scene::active_sources() const {
@@ -112,7 +195,11 @@ VoxelOptics Scene::optics_at(std::size_t voxel, std::uint32_t label) const {
     const auto mean = [&](double Medium::*property) {
         return static_cast<float>(first.*property + share * (second.*property - first.*property));
     };
-    return {mean(&Medium::mua), mean(&Medium::mus), mean(&Medium::g), mean(&Medium::n)};
+    const auto dye = [](const Medium& medium) { return medium.fluorophore ? medium.fluorophore->mua : 0; };
+    const double of_dye =
+        concentration ? (*concentration)[voxel] * std::lerp(dye(first), dye(second), share) : 0;
+    return {mean(&Medium::mua) + static_cast<float>(of_dye), mean(&Medium::mus), mean(&Medium::g),
+            mean(&Medium::n)};
 }
 
 std::vector<std::uint32_t> recorded_labels(const Scene& scene) {
@@ -137,7 +224,7 @@ std::uint64_t physics_fingerprint(const Scene& scene) {
     add_list(digest, scene.phase_table);
     for (std::size_t wavelength = 0; wavelength < scene.wavelengths(); ++wavelength) {
         for (const Medium& medium : scene.spectrum.empty() ? scene.media : scene.spectrum[wavelength].media) {
-            add_numbers(digest, {medium.mua, medium.mus, medium.g, medium.n});
+            add_medium(digest, medium);
         }
     }
     add_light(digest, scene);
@@ -155,6 +242,12 @@ std::uint64_t physics_fingerprint(const Scene& scene) {
     }
     if (scene.is_guided()) {
         digest.add_bytes(scene.guide);
+    }
+    if (scene.fluoresces) {
+        add_numbers(digest, {scene.light.wavelength_nm});
+    }
+    if (scene.concentration) {
+        digest.add(*scene.concentration);
     }
     if (volume.cuts) {
         digest.add(volume.cuts->cuts, volume.cuts->nodes, volume.is_split());

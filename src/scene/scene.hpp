@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,16 +12,28 @@
 #include "scene/channels.hpp"
 #include "scene/grid.hpp"
 #include "scene/optodes.hpp"
+#include "scene/phase_function.hpp"
 #include "scene/settings.hpp"
 #include "scene/volume.hpp"
 
 namespace mcsim {
+
+/// A medium's dye, at one wavelength.
+struct Fluorophore {
+    double mua = 0;       ///< 1/mm, at a concentration of 1
+    double yield = 0;     ///< photons emitted at this wavelength for each that it absorbs at the exciting one
+    double lifetime = 0;  ///< s
+    double host_mua = 0;  ///< of the medium without it
+};
 
 /// mua and mus (plain, not reduced) in 1/mm; g the mean scattering cosine; n the refractive index.
 struct Medium {
     double mua = 0, mus = 0, g = 1, n = 1;
     std::string name;
     double flow = 0;  ///< Db: the diffusion coefficient of its scatterers, in mm^2/s
+    /// `mua` includes its absorption, unless the scene has concentrations.
+    std::optional<Fluorophore> fluorophore;
+    std::shared_ptr<const PhaseFunction> phase;  ///< if it has its own; `g` is then its mean cosine
 };
 
 /// The media at one wavelength of a sweep.
@@ -124,9 +137,29 @@ struct Scene {
     std::vector<double> delays;                ///< of the detectors' field correlation, in s
     Response response;
 
+    bool polarised = false;   ///< every medium that scatters then has Spheres
+    bool fluoresces = false;  ///< Light::wavelength_nm is then the exciting one of the spectrum
+    /// Set in the scene of an emitted wavelength: the media through which its photons go first.
+    std::shared_ptr<const Wavelength> excitation;
+    VoxelValues concentration;  ///< multiplies the mua of fluorophores
+
+    Camera camera;
+    std::vector<IsotropicProbe> probes;
+    std::vector<double> dose_levels;  ///< rising, in the unit of /dose/fluence
+
     std::size_t wavelengths() const { return spectrum.empty() ? 1 : spectrum.size(); }
     /// This scene with the media of wavelength `index`, and no spectrum.
     Scene at_wavelength(std::size_t index) const;
+
+    /// The wavelength at which light is launched: the exciting one, or else the first.
+    std::size_t launched_wavelength() const;
+    /// The scene of one wavelength as photons find it at their launch.
+    Scene at_launch() const;
+    /// At an emitted wavelength: mua x the energy emitted for each unit absorbed, of a label's fluorophore.
+    double emission_coefficient(std::size_t label) const;
+    /// Whether this is an emitted wavelength at which no fluorophore has a yield.
+    bool is_dark() const;
+    bool has_medium_phases() const;
 
     std::size_t stages() const;
     Stage stage(std::size_t index) const;
@@ -144,6 +177,9 @@ struct Scene {
     }
     /// Results kept apart: one for each source or shared pattern, or else 1.
     std::uint32_t emitters() const;
+    /// In mW or mJ, for each emitter of light that `has_dose`.
+    std::vector<double> emitted_doses() const;
+
     /// Of one gate of /fluence along its three axes: the voxels, or else the bins.
     std::array<std::uint32_t, 3> tally_size() const { return bins ? bins->size : volume->size; }
     std::size_t tally_bins() const { return bins ? bins->volumes.size() : volume->voxels(); }

@@ -50,6 +50,7 @@ enum Column : std::uint32_t {
     column_position = 16,
     column_direction = 32,
     column_launch_weight = 64,
+    column_stokes = 128,
 };
 
 struct Recording {
@@ -68,6 +69,7 @@ struct Recording {
     bool moments = false;                              ///< detectors sum the square of the time of flight
     bool mus_map = true;                               ///< -O J gives the map of mus beside that of mua
     char adjoint = 0;  ///< the letter of one of MCX's adjoint outputs, for which `quantity` is the fluence
+    bool trajectory_stokes = false;  ///< --trajstokes
 };
 
 enum class Format { h5, mc2, nii, hdr, tx3, ubj, jnii, bnii };

@@ -28,6 +28,9 @@ struct Recipe {
     std::vector<std::uint64_t> split_voxels;  ///< in place of both, the bytes of MCX's svmc format
 };
 
+/// Null, or a number for each voxel.
+using VoxelValues = std::shared_ptr<const std::vector<float>>;
+
 /// The voxel grid. Voxel (i, j, k) fills [i, i+1) x [j, j+1) x [k, k+1); arrays run x-fastest.
 struct Volume {
     std::array<std::uint32_t, 3> size{};
@@ -51,6 +54,20 @@ struct Volume {
     }
 
     bool has_label(std::uint32_t label) const;
+    /// Calls `visit(label, share)` for what a voxel has of each label, 0 included.
+    template <class Visit>
+    void for_labels_in(std::size_t voxel, const Visit& visit) const {
+        double rest = 1;
+        for (const Part& part : parts_of(voxel)) {
+            visit(part.label, double{part.share});
+            rest -= part.share;
+        }
+        if (!mix.empty() && labels[voxel] != 0) {
+            visit(std::uint32_t{mix[voxel].other}, mix[voxel].share / 32767.0);
+            rest -= mix[voxel].share / 32767.0;
+        }
+        visit(labels[voxel], rest > 0 ? rest : 0);
+    }
     /// Whether any voxel has each label, wholly or in part. Labels from `rows` up count as 0.
     std::vector<char> labels_in_use(std::size_t rows) const;
 

@@ -40,14 +40,17 @@ TallyLayout::TallyLayout(const Scene& scene)
       curve_bins(scene.curve_bins()),
       frequencies(scene.light.frequencies.size()),
       rings(scene.rings.count),
-      family_counters(scene.is_guided() ? FAMILY_COUNTERS : 0) {
+      family_counters(scene.is_guided() ? FAMILY_COUNTERS : 0),
+      has_emission(scene.excitation != nullptr),
+      pixels(scene.camera.pixels()),
+      images(scene.polarised ? 4 : 1) {
     const Recording& recording = scene.recording;
     if (recording.volume) {
         has_length = recording.quantity == Quantity::length;
         const bool mixed = !scene.volume->mix.empty();
-        const bool wants_absorbed =
-            recording.quantity == Quantity::energy || scene.light.power_mw + scene.light.pulse_energy_mj > 0;
-        has_absorbed = mixed || (scene.bins && !scene.volume->optics.empty() && wants_absorbed);
+        const bool wants_absorbed = recording.quantity == Quantity::energy || scene.light.has_dose();
+        const bool varies = !scene.volume->optics.empty() || scene.concentration;
+        has_absorbed = mixed || (scene.bins && varies && wants_absorbed);
         has_complex = scene.has_complex_volume();
         quantities =
             1 + (has_length ? 1 : 0) + (has_absorbed ? 1 : 0) + (mixed ? 1 : 0) + (has_complex ? 2 : 0);
@@ -64,6 +67,7 @@ TallyLayout::TallyLayout(const Scene& scene)
         moments[1] = recording.mus_map ? moments[1] : kernel::Moment{};
         time_squares = recording.moments ? 1 : 0;
         delays = scene.delays.size();
+        stokes_counters = scene.polarised ? STOKES_COUNTERS : 0;
         moment_count = std::ranges::count_if(
             moments, [](kernel::Moment m) { return m.measure != kernel::MEASURE_NONE; });
     }

@@ -32,6 +32,10 @@ struct TallyLayout {
     std::uint32_t moment_count = 0;
     /// Whether counters take what each medium absorbs, as they do where the volume tally does not cover all.
     bool has_medium_sums = false;
+    std::uint32_t stokes_counters = 0;  ///< of each receiver
+    bool has_emission = false;          ///< the weight emitted by fluorophores is counted
+    std::size_t pixels = 0;             ///< of the camera
+    std::uint32_t images = 1;           ///< in each gate: I, and for polarised light Q, U and V
 
     std::size_t volume_sheets() const { return std::size_t{quantities} * emitters * gates; }
     std::size_t volume_sheet(std::size_t quantity, std::size_t emitter, std::size_t gate) const {
@@ -53,7 +57,7 @@ struct TallyLayout {
     }
     std::size_t receiver_stride() const {
         return std::size_t{kernel::RECEIVED_FIXED} + path_columns + curve_bins + 2 * frequencies +
-               time_squares + delays + family_counters;
+               stokes_counters + time_squares + delays + family_counters;
     }
     std::size_t receiver_counter(std::size_t emitter, std::size_t receiver) const {
         return ring_counter(emitters) + (emitter * receivers + receiver) * receiver_stride();
@@ -63,6 +67,9 @@ struct TallyLayout {
     }
     std::size_t frequency_counter(std::size_t emitter, std::size_t receiver) const {
         return curve_counter(emitter, receiver) + curve_bins;
+    }
+    std::size_t stokes_counter(std::size_t emitter, std::size_t receiver) const {
+        return time_square_counter(emitter, receiver) - stokes_counters;
     }
     std::size_t time_square_counter(std::size_t emitter, std::size_t receiver) const {
         return delay_counter(emitter, receiver) - time_squares;
@@ -78,9 +85,14 @@ struct TallyLayout {
     std::size_t medium_counter(std::size_t emitter, std::size_t label) const {
         return whole_tiles(receiver_counter(emitters, 0)) + emitter * path_columns + label;
     }
-    std::size_t counters() const {
+    std::size_t emission_counter() const {
         return whole_tiles(has_medium_sums ? medium_counter(emitters, 1) : medium_counter(0, 0));
     }
+    /// The first pixel of an image's first gate.
+    std::size_t image_counter(std::size_t emitter, std::size_t image) const {
+        return emission_counter() + (has_emission ? 1 : 0) + (emitter * images + image) * gates * pixels;
+    }
+    std::size_t counters() const { return whole_tiles(image_counter(emitters, 0)); }
 
     /// Of all three tallies, in all their batches.
     std::size_t sums() const {

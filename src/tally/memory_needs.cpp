@@ -42,6 +42,11 @@ Need ring_sums(const Scene& scene, const TallyLayout& layout) {
                    {emitters_of(scene), {layout.rings, "rings"}});
 }
 
+Need image_sums(const Scene& scene, const TallyLayout& layout) {
+    return product("the camera's sums", sizeof(Sum) * counter_batches * layout.images,
+                   {emitters_of(scene), {layout.gates, "gates"}, {layout.pixels, "pixels"}});
+}
+
 struct Remedy {
     const char* advice;
     void (*apply)(Scene&);
@@ -59,6 +64,11 @@ constexpr Remedy remedies[]{
     {"leave out the complex fluence with Session.DoSaveComplex 0",
      [](Scene& s) { s.recording.complex = false; }},
     {"set Session.CurveBins to 1", [](Scene& s) { s.recording.curve_bins = 1; }},
+    {"give the camera at most 64 x 64 pixels",
+     [](Scene& s) {
+         s.camera.columns = std::min(s.camera.columns, 64U);
+         s.camera.rows = std::min(s.camera.rows, 64U);
+     }},
     {"use one time gate", [](Scene& s) { s.time.gates = 1; }},
     {"list one detector at a time",
      [](Scene& s) { s.detectors.resize(std::min(s.detectors.size(), s.channels ? SIZE_MAX : 1)); }},
@@ -103,7 +113,7 @@ Needs tally_needs(const Scene& whole) {
                     {emitters_of(scene), {layout.gates, "gates"}, voxels, {layout.batches, "error batches"}}),
             product("the sums of the detectors' maps", sizeof(Sum) * layout.moment_count,
                     {emitters_of(scene), {layout.receivers, "detectors"}, {layout.gates, "gates"}, voxels}),
-            detector_sums(scene, layout), ring_sums(scene, layout)};
+            detector_sums(scene, layout), ring_sums(scene, layout), image_sums(scene, layout)};
 }
 
 Needs least_device_needs(const Scene& whole) {
@@ -117,7 +127,9 @@ Needs least_device_needs(const Scene& whole) {
                     (scene.volume->optics.empty() ? scene.volume->cuts ? 8 : 2 : sizeof(VoxelOptics)) +
                         (scene.bins ? 4 : 0),
                     {{layout.grid.cells, "voxels with their border"}}),
-            detector_sums(scene, layout), ring_sums(scene, layout)};
+            detector_sums(scene, layout),
+            ring_sums(scene, layout),
+            image_sums(scene, layout)};
 }
 
 Needs array_needs(const Scene& scene) {
@@ -140,6 +152,8 @@ Needs array_needs(const Scene& scene) {
                      {scene.light.sources.size(), "sources"},
                      {scene.detectors.size(), "detectors"},
                      voxels}),
+            product("the camera's images", 2 * sizeof(float) * layout.images,
+                    {wavelengths, emitters, gates, {layout.pixels, "pixels"}}),
             product("the detectors' curves", 2 * sizeof(double),
                     {wavelengths, emitters, detectors, {layout.curve_bins, "time bins"}})};
 }
@@ -150,7 +164,8 @@ Need record_need(const Scene& scene) {
     // MCX's formats have a column for every medium. An array takes no more than the records that fill it.
     const std::size_t columns = scene.output.format == Format::h5 ? labels : scene.media.size() - 1;
     return product("the records of detected photons",
-                   2 * sizeof(DetectedPhoton) + (labels + columns) * sizeof(MediumVisit),
+                   2 * (sizeof(DetectedPhoton) + (scene.polarised ? sizeof(StokesNumbers) : 0)) +
+                       (labels + columns) * sizeof(MediumVisit),
                    {{records, "records"}});
 }
 

@@ -34,6 +34,7 @@ void PhotonRecords::leave_out_from(std::optional<DetectedPhoton::Family> family)
         first_left_out = family;
         photons.erase(std::ranges::lower_bound(photons, *family, {}, &DetectedPhoton::family), photons.end());
         visits.resize(photons.size() * labels.size());
+        stokes.resize(std::min(stokes.size(), photons.size()));
     }
 }
 
@@ -42,8 +43,12 @@ void PhotonRecords::merge(const PhotonRecords& more, std::uint64_t most) {
     const std::size_t media = labels.size();
     // Only the records after the first newcomer move.
     const auto kept = std::ranges::lower_bound(photons, more.photons[0], comes_before) - photons.begin();
-    const PhotonRecords tail{
-        labels, {photons.begin() + kept, photons.end()}, {visits.begin() + kept * media, visits.end()}};
+    const PhotonRecords tail{labels,
+                             {photons.begin() + kept, photons.end()},
+                             {visits.begin() + kept * media, visits.end()},
+                             {},
+                             {stokes.begin() + std::min(kept, std::ssize(stokes)), stokes.end()}};
+    stokes.resize(stokes.size() - tail.stokes.size());
     photons.resize(kept);
     visits.resize(kept * media);
     for (std::size_t i = 0, j = 0;
@@ -55,6 +60,9 @@ void PhotonRecords::merge(const PhotonRecords& more, std::uint64_t most) {
         photons.push_back(from.photons[row]);
         const auto first = from.visits.begin() + row * media;
         visits.insert(visits.end(), first, first + media);
+        if (!from.stokes.empty()) {
+            stokes.push_back(from.stokes[row]);
+        }
     }
 }
 

@@ -42,6 +42,13 @@ struct MediumVisit {
     float momentum = 0;  ///< the sum of 1 - cos(theta)
 };
 
+/// Q, U and V over I, in the meridian frame of the direction.
+using StokesNumbers = std::array<float, 3>;
+
+inline std::array<float, 4> iquv(const StokesNumbers& stokes) {
+    return {1, stokes[0], stokes[1], stokes[2]};
+}
+
 /// The detected photons that were kept, in order of photon number.
 struct PhotonRecords {
     std::vector<std::uint32_t> labels;  ///< the scene's `recorded_labels`; may be empty while `photons` is
@@ -49,6 +56,7 @@ struct PhotonRecords {
     std::vector<MediumVisit> visits;  ///< [photon][place in `labels`]
     /// The first family for which there was no room. No later one is kept either, however small.
     std::optional<DetectedPhoton::Family> first_left_out;
+    std::vector<StokesNumbers> stokes;  ///< of each photon; empty unless the light is polarised
 
     /// What the photon in `row` did in a medium; nothing, if no voxel has that label.
     MediumVisit visit(std::size_t row, std::uint32_t label) const;
@@ -68,6 +76,7 @@ struct TrajectoryPoint {
     std::array<float, 3> position{};  ///< grid coordinates
     float weight = 0;
     std::uint32_t source = 0;  ///< from 1
+    StokesNumbers stokes{};
 };
 
 /// The 16 bytes that MCX's formats keep as a photon's seed.

@@ -93,6 +93,10 @@ PhotonRecords restore_records(const Scene& scene, const std::string& prefix, con
             records.visits.push_back(stored.visit(row, label));
         }
     }
+    if (scene.polarised && !records.photons.empty()) {
+        records.stokes.resize(records.photons.size());
+        from_words(arrays, prefix + "stokes", std::span(records.stokes));
+    }
     if (const std::string path = prefix + "first_left_out"; arrays.contains(path)) {
         const auto& family = values_at<std::uint64_t>(arrays, path);
         require(family.size() == 2, path);
@@ -122,6 +126,9 @@ void store_tallies(const Tallies& tallies, const std::string& prefix, Arrays& ar
     }
     arrays[prefix + "photons"] = to_words(tallies.records.photons);
     arrays[prefix + "visits"] = to_words(tallies.records.visits);
+    if (!tallies.records.stokes.empty()) {
+        arrays[prefix + "stokes"] = to_words(tallies.records.stokes);
+    }
     // Without families, a full list says as much.
     if (const auto& family = tallies.records.first_left_out; family && tallies.layout.family_counters > 0) {
         arrays[prefix + "first_left_out"] = {
@@ -165,12 +172,16 @@ std::uint64_t state_digest(const Tallies& tallies) {
         }
         digest.add_bytes(name);
     }
+    if (!tallies.records.stokes.empty()) {
+        digest.add(tallies.records.stokes);
+    }
     return digest.add(tallies.records.photons, tallies.records.visits).value();
 }
 
 std::size_t state_bytes(const Tallies& tallies) {
     std::size_t bytes = tallies.records.photons.size() * sizeof(DetectedPhoton) +
-                        tallies.records.visits.size() * sizeof(MediumVisit);
+                        tallies.records.visits.size() * sizeof(MediumVisit) +
+                        tallies.records.stokes.size() * sizeof(StokesNumbers);
     for (const auto& [name, member] : tile_sums) {
         bytes += (tallies.*member).lit_tiles().size() * (tallies.*member).sums_per_tile() * sizeof(Sum);
     }

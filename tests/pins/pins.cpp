@@ -30,6 +30,16 @@ void drop_medium_sums(Tallies& tallies) {
     tallies.counters = std::move(kept);
 }
 
+/// Only polarised light has its Stokes numbers among them.
+std::vector<std::uint32_t> trajectory_words(const Scene& scene, const std::vector<TrajectoryPoint>& points) {
+    std::vector<std::uint32_t> words;
+    for (const TrajectoryPoint& point : points) {
+        const auto all = std::bit_cast<std::array<std::uint32_t, 9>>(point);
+        words.insert(words.end(), all.begin(), all.end() - (scene.polarised ? 0 : 3));
+    }
+    return words;
+}
+
 }  // namespace
 
 TEST_CASE("every pinned scene gives its bits") {
@@ -46,7 +56,7 @@ TEST_CASE("every pinned scene gives its bits") {
         Digest digest;
         digest.add_word(state_digest(tallies));
         if (pin.scene.recording.trajectories) {
-            digest.add(engine.trace(pin.scene.photons));
+            digest.add(trajectory_words(pin.scene, engine.trace(pin.scene.photons)));
         }
         CHECK(hexadecimal(digest.value()) == pin.digest);
         CHECK(hexadecimal(tally_hash(tallies)) == pin.tally_hash);

@@ -103,6 +103,9 @@ void clear_unused_media(const Node& rows, Scene& scene) {
         // Of the outside only n matters, and a row of zeros has not set even that.
         const bool keeps_n = label == 0 && (refracts || medium.n != 0);
         const Medium cleared{.n = keeps_n ? medium.n : 1, .name = medium.name};
+        if (medium.fluorophore || medium.phase) {
+            return false;
+        }
         const bool helps = !is_possible(medium, scene.grid) && is_possible(cleared, scene.grid);
         medium = helps ? cleared : medium;
         return helps;
@@ -128,7 +131,8 @@ void clear_unused_media(const Node& rows, Scene& scene) {
 void narrow_to_pencil(const Node& source, Light& light) {
     const auto is_narrow = [&](const Source& one) { return has_no_width(light.type, one); };
     // With no Param1 at all, it was more likely forgotten.
-    if (!source["Param1"] || light.sources.empty() || !std::ranges::all_of(light.sources, is_narrow)) {
+    if (!source["Param1"] || light.sources.empty() || light.has_own_types() ||
+        !std::ranges::all_of(light.sources, is_narrow)) {
         return;
     }
     source["Param1"].warn(concat("gives the ", source_type_names[static_cast<int>(light.type)],

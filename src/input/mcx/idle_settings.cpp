@@ -19,7 +19,8 @@ struct SourceReads {
 constexpr std::array<SourceReads, source_type_names.size()> source_reads{{
     {0, 0, true}, {0, 0, false}, {2, 0, false}, {0, 0, false}, {1, 0, false}, {2, 0, true},  // to gaussian
     {3, 0, false}, {4, 0, true}, {4, 0, true}, {3, 3, true}, {4, 4, true}, {3, 0, true},     // to pattern3d
-    {4, 4, true}, {4, 4, true}, {4, 4, true}, {4, 4, true}, {3, 1, false}, {3, 2, true}}};
+    {4, 4, true}, {4, 4, true}, {4, 4, true}, {4, 4, true}, {3, 1, false}, {3, 2, true},     // to slit
+    {3, 1, false}, {0, 0, false}}};
 // clang-format on
 
 void warn_of_parameters(const Node& key, const Vec4& numbers, std::size_t read, std::string_view type) {
@@ -33,8 +34,9 @@ void warn_of_parameters(const Node& key, const Vec4& numbers, std::size_t read, 
 }
 
 void warn_of_source(const Node& node, const Light& light, const Source& source) {
-    const std::string_view type = source_type_names[static_cast<int>(light.type)];
-    const SourceReads& reads = source_reads[static_cast<int>(light.type)];
+    const SourceType kind = light.type_of(source);
+    const std::string_view type = source_type_names[static_cast<int>(kind)];
+    const SourceReads& reads = source_reads[static_cast<int>(kind)];
     warn_of_parameters(node["Param1"], source.param1, reads.param1, type);
     warn_of_parameters(node["Param2"], source.param2, reads.param2, type);
     const double focus = source.focal_length;
@@ -43,10 +45,9 @@ void warn_of_source(const Node& node, const Light& light, const Source& source) 
     } else if (light.angle_table.empty() && focus != 0 && !reads.focal_length) {
         node["Dir"].warn(concat("its 4th number, the focal length, is ignored: type ", type,
                                 " aims its own rays",
-                                light.type == SourceType::line ? "; type slit is a line that obeys it" : ""));
+                                kind == SourceType::line ? "; type slit is a line that obeys it" : ""));
     }
-    if (light.type == SourceType::gaussian && source.param1[1] != 0 &&
-        (focus == 0 || !std::isfinite(focus))) {
+    if (kind == SourceType::gaussian && source.param1[1] != 0 && (focus == 0 || !std::isfinite(focus))) {
         node["Param1"].warn("its number 2, the wavelength, is ignored: Dir has no focal length");
     }
 }

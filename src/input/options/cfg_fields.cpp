@@ -19,10 +19,10 @@ constexpr std::array cfg_fields_without_key{
     CfgField{"workload", CfgUse::converted},
 };
 
-/// Tuning, logging, and what MCX's seeds or polarised light would need.
-constexpr std::array ignored_cfg_fields{"autopilot", "nthread",  "nblocksize", "optlevel",   "maxgate",
-                                        "isatomic",  "sradius",  "faststep",   "flog",       "printnum",
-                                        "isgpuinfo", "isrefint", "isrowmajor", "detphotons", "srciquv"};
+/// Tuning, logging, and what MCX's seeds would need.
+constexpr std::array ignored_cfg_fields{"autopilot", "nthread",  "nblocksize", "optlevel",  "maxgate",
+                                        "isatomic",  "sradius",  "faststep",   "flog",      "printnum",
+                                        "isgpuinfo", "isrefint", "isrowmajor", "detphotons"};
 
 Json cfg_field_json(const CfgField& field, const std::string& place, const Json& default_of_key) {
     Json json;

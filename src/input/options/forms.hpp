@@ -4,6 +4,7 @@
 #include "input/json/jdata.hpp"
 #include "input/options/form.hpp"
 #include "scene/limits.hpp"
+#include "scene/optodes.hpp"
 
 namespace mcsim::table {
 
@@ -26,6 +27,9 @@ inline constexpr Form three_numbers = list_of(number, 3, 3);
 inline constexpr Form four_numbers = list_of(number, 4, 4);
 inline constexpr Form six_numbers = list_of(number, 6, 6);
 inline constexpr Form count = whole(1);
+inline constexpr Form label = whole(0);
+inline constexpr Form pixel_count = whole(1, limits::pixels_per_side);
+inline constexpr Form source_type = choice(source_type_names);
 inline constexpr Form counts = list_of(count);
 inline constexpr Form three_counts = list_of(count, 3, 3);
 inline constexpr Form three_or_four_numbers = list_of(number, 3, 4);
@@ -38,6 +42,10 @@ inline constexpr Form bound_rows = list_of(two_numbers, 1);
 
 inline constexpr Form four_properties = list_of(anything, 4, 4);
 inline constexpr Form medium = either(object("Media"), four_properties);
+inline constexpr Form five_properties = list_of(anything, 5, 5);
+inline constexpr Form spheres = either(object("Spheres"), five_properties);
+inline constexpr Form sphere_rows = list_of(spheres);
+inline constexpr Form spheres_or_rows = either(five_properties, sphere_rows);
 inline constexpr Form spectrum = object("Spectrum");
 inline constexpr Form coefficient_sweep = either(list_of(not_negative), spectrum);
 inline constexpr Form cosine_sweep = either(list_of(cosine), spectrum);
@@ -59,6 +67,13 @@ inline constexpr Form pattern_values = either(numbers, file_or_jdata);
 inline constexpr Form detector = either(object("Detector"), four_numbers);
 inline constexpr Form detectors = list_of(detector);
 inline constexpr Form probe = object("Probe");
+inline constexpr Form isotropic_probe = either(object("IsotropicProbe"), three_or_four_numbers);
+inline constexpr Form isotropic_probes = list_of(isotropic_probe);
+inline constexpr Form source_types = list_of(source_type);
+inline constexpr Form labels = list_of(label);
+inline constexpr Form positives = list_of(positive);
+inline constexpr Form two_positives = list_of(positive, 2, 2);
+inline constexpr Form two_pixel_counts = list_of(pixel_count, 2, 2);
 inline constexpr Form channel = list_of(count, 2, 2);
 inline constexpr Form channel_rows = list_of(channel);
 inline constexpr Form channel_lists = either(channel, channel_rows);

@@ -79,6 +79,22 @@ void refuse_foreign_volume(const std::filesystem::path& file) {
     }
 }
 
+std::optional<StoredVolume> read_described_volume(const std::filesystem::path& file,
+                                                  const std::string& dataset,
+                                                  const Surroundings& surroundings) {
+    const VolumeKind kind = volume_kind(file);
+    if (kind == VolumeKind::nifti || has_nifti_header(file)) {
+        return read_nifti_volume(file, surroundings);
+    }
+    if (kind == VolumeKind::raw) {
+        refuse_foreign_volume(file);
+        return std::nullopt;
+    }
+    return kind == VolumeKind::hdf5     ? read_hdf5_volume(file, dataset, surroundings.z_fastest)
+           : kind == VolumeKind::matlab ? read_matlab_volume(file, dataset)
+                                        : read_npy_volume(file);
+}
+
 StoredVolume read_raw_volume(const std::filesystem::path& file, const GridSize& size, VoxelFormat format,
                              bool z_fastest) {
     const VoxelLayout& layout = layout_of(format);

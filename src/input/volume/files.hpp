@@ -16,6 +16,11 @@ VolumeKind volume_kind(const std::filesystem::path& file);
 /// Throws if the name is that of a format which is not read, and says how to convert it.
 void refuse_foreign_volume(const std::filesystem::path& file);
 
+/// A file in any format that states its own size; nothing for a raw one. `dataset` is for HDF5 and MAT-files.
+std::optional<StoredVolume> read_described_volume(const std::filesystem::path& file,
+                                                  const std::string& dataset,
+                                                  const Surroundings& surroundings);
+
 /// A file without a header, which must have exactly the size that `size` and `format` call for.
 StoredVolume read_raw_volume(const std::filesystem::path& file, const GridSize& size, VoxelFormat format,
                              bool z_fastest);

@@ -1,13 +1,10 @@
 function cfg = checked_cfg(cfg, fields)
-%CHECKED_CFG Drop empty fields, and refuse those that are missing, misspelt or not supported.
+%CHECKED_CFG Drop empty fields, and refuse those that are missing or misspelt.
 %   The program checks the values.
 names = fieldnames(cfg);
 cfg = rmfield(cfg, names(structfun(@isempty, cfg)));
 known = {fields.name};
 
-if isfield(cfg, 'polprop')
-    error('mcsim:input', 'cfg.polprop: polarised light is not supported; give mus and g in cfg.prop');
-end
 unknown = setdiff(fieldnames(cfg), known);
 for i = 1:numel(unknown)
     [distance, nearest] = min(cellfun(@(name) edit_distance(lower(unknown{i}), name), known));
@@ -22,8 +19,10 @@ needed = known([fields.required]);
 if ~isfield(cfg, 'shapes')
     needed{end + 1} = 'vol';
 end
-if isfield(cfg, 'probe')
+if any(isfield(cfg, {'probe', 'srclabel', 'brightness'}))
     needed = setdiff(needed, {'srcpos', 'srcdir'});
+elseif isfield(cfg, 'srcend')
+    needed = setdiff(needed, {'srcdir'});
 end
 missing = setdiff(needed, fieldnames(cfg));
 if ~isempty(missing)

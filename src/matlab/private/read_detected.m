@@ -12,8 +12,8 @@ if cfg.issaveseed
     seeds.data = reshape(typecast(rest(1:4 * count), 'uint8'), 16, count);
 end
 
-names = {'detid', 'nscat', 'ppath', 'mom', 'p', 'v', 'w0'};
-widths = [1, header.media, header.media, header.media, 3, 3, 1] .* bitget(header.columns, 1:7);
+names = {'detid', 'nscat', 'ppath', 'mom', 'p', 'v', 'w0', 's'};
+widths = [1, header.media, header.media, header.media, 3, 3, 1, 4] .* bitget(header.columns, 1:8);
 ends = cumsum(widths);
 for i = find(widths)
     field = detected.data(ends(i) - widths(i) + 1:ends(i), :)';

@@ -1,10 +1,13 @@
-function fluence = read_signals(stem, fluence)
-%READ_SIGNALS Add the groups /detectors or /channels of STEM.h5, their scales and the sensitivity matrices.
-run_program({'convert', [stem, '.h5'], '--only', 'detectors,channels,sensitivity,curve_time,delay,frequency,wavelength'});
+function fluence = read_signals(stem, fluence, is_sweep)
+%READ_SIGNALS Add what STEM.h5 has beyond MCX's files: groups of arrays, their scales and the sensitivity matrices.
+groups = {'detectors', 'channels', 'dose', 'probes', 'camera', 'energy'};
+scales = {'curve_time', 'delay', 'frequency', 'wavelength', 'label', 'coverage', 'dose_level', 'depth', 'camera_x', 'camera_y'};
+wanted = [groups, scales, {'sensitivity'}, repmat({'fluence'}, 1, is_sweep)];
+run_program({'convert', [stem, '.h5'], '--only', strjoin(wanted, ',')});
 arrays = load([stem, '.mat']);
 for name = fieldnames(arrays)'
     [group, member] = strtok(name{1}, '_');
-    if any(strcmp(group, {'detectors', 'channels'}))
+    if any(strcmp(group, groups))
         fluence.(group).(member(2:end)) = arrays.(name{1});
     elseif ~strcmp(group, 'sensitivity')
         fluence.(name{1}) = arrays.(name{1});

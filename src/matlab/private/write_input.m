@@ -36,7 +36,7 @@ members = cell(0, 2);
 given = setdiff(fieldnames(cfg), {'session', 'issaveerror'});
 for field = fields(ismember({fields.name}, given) & ismember({fields.use}, {'value', 'rows'}))'
     value = cfg.(field.name);
-    if strcmp(field.use, 'rows') && ~iscell(value)
+    if strcmp(field.use, 'rows') && ~iscell(value) && ~isstruct(value)
         value = num2cell(value, 2);
     end
     members(end + 1, :) = {field.place, json_value(value)};
@@ -52,6 +52,14 @@ else
 end
 if isfield(cfg, 'srcpattern')
     members(end + 1, :) = {places.srcpattern, jdata(single(cfg.srcpattern), size(cfg.srcpattern), 'column')};
+end
+for name = reshape(intersect(fieldnames(cfg), {'brightness', 'concentration'}), 1, [])
+    values = cfg.(name{1});
+    if ischar(values) || isstring(values)
+        members(end + 1, :) = {places.(name{1}), json_value(values)};
+    else
+        members(end + 1, :) = {places.(name{1}), jdata(single(values), size(values), 'column')};
+    end
 end
 if isfield(cfg, 'omega')
     members(end + 1, :) = {places.omega, json_value(cfg.omega / (2 * pi))};

@@ -69,6 +69,8 @@ std::vector<RecordField> photon_fields(const Scene& scene, const PhotonRecords& 
     add(column_launch_weight, {"w0", "single", 1, [&photons, shared](Index i, Index /*column*/) {
                                    return shared ? photons[i].pixel : bits(photons[i].launch_weight);
                                }});
+    add(column_stokes,
+        {"s", "single", 4, [&records](Index i, Index k) { return bits(iquv(records.stokes[i])[k]); }});
     return fields;
 }
 
@@ -88,11 +90,17 @@ std::vector<RecordField> mch_fields(const Scene& scene, const PhotonRecords& rec
 
 std::vector<RecordField> trajectory_fields(const Scene& scene, const std::vector<TrajectoryPoint>& points) {
     using Index = std::size_t;
-    return {{"photonid", "uint32", 1, [&points](Index i, Index /*column*/) { return points[i].photon; }},
-            {"p", "single", 3, [&](Index i, Index k) { return index_bits(scene, points[i].position, k); }},
-            {"w0", "single", 1, [&points](Index i, Index /*column*/) { return bits(points[i].weight); }},
-            {"srcid", "single", 1,
-             [&points](Index i, Index /*column*/) { return bits(static_cast<float>(points[i].source)); }}};
+    std::vector<RecordField> fields{
+        {"photonid", "uint32", 1, [&points](Index i, Index /*column*/) { return points[i].photon; }},
+        {"p", "single", 3, [&](Index i, Index k) { return index_bits(scene, points[i].position, k); }},
+        {"w0", "single", 1, [&points](Index i, Index /*column*/) { return bits(points[i].weight); }},
+        {"srcid", "single", 1,
+         [&points](Index i, Index /*column*/) { return bits(static_cast<float>(points[i].source)); }}};
+    if (scene.recording.trajectory_stokes) {
+        fields.push_back(
+            {"iquv", "single", 4, [&points](Index i, Index k) { return bits(iquv(points[i].stokes)[k]); }});
+    }
+    return fields;
 }
 
 std::size_t width_of(const std::vector<RecordField>& fields) {
@@ -242,7 +250,8 @@ void write_detected_jdata(const std::filesystem::path& file, const Scene& scene,
 void write_trajectory_jdata(const std::filesystem::path& file, const Scene& scene, const McxResult& result) {
     std::vector<RecordField> fields = trajectory_fields(scene, result.trajectories);
     if (!has_several_sources(scene)) {
-        fields.pop_back();
+        std::erase_if(fields,
+                      [](const RecordField& field) { return std::string_view(field.name) == "srcid"; });
     }
     write_jdata(file, scene, result, trajectory_contents(scene, result), "Trajectory",
                 jdata_fields(fields, result.trajectories.size(), scene.output.codec));

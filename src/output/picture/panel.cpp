@@ -164,8 +164,11 @@ Point Panel::project(const Vec3& position) const {
             top + height * (view.axes[plane.upright].downward ? upright : 1 - upright)};
 }
 
-void draw_panel(Canvas& canvas, const Panel& panel, const Colouring& colour_of) {
+void draw_panel(Canvas& canvas, const Panel& panel, const Colouring& colour_of,
+                const std::vector<Polyline>& isodoses) {
     draw_tissue(canvas, panel, colour_of);
+    canvas.stroke(isodoses, {shadow, 3, 0.45});
+    canvas.stroke(isodoses, {0xffffff, 1.4});
     draw_axes(canvas, panel);
     for (const Marker& marker : panel.view.markers) {
         draw_marker(canvas, panel, marker);

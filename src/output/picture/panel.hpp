@@ -32,6 +32,7 @@ struct Panel {
 using Colouring = std::function<Colour(const SlicePoint&)>;
 
 /// Draws the slice, with the outlines of its media and its tally, its axes, sources and detectors.
-void draw_panel(Canvas& canvas, const Panel& panel, const Colouring& colour_of);
+void draw_panel(Canvas& canvas, const Panel& panel, const Colouring& colour_of,
+                const std::vector<Polyline>& isodoses = {});
 
 }  // namespace mcsim

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "output/files.hpp"
 #include "output/index_names.hpp"
+#include "output/picture/contours.hpp"
 #include "output/picture/panel.hpp"
 
 namespace mcsim {
@@ -15,9 +16,6 @@ namespace {
 constexpr int longest_side = 480, shortest_side = 60;
 constexpr int left_margin = 94, top_margin = 124, bottom_margin = 76, key_width = 170, legend_row = 30;
 constexpr int most_decades = 8;
-
-/// Nothing for a point that the tally leaves out.
-using ValueOf = std::function<std::optional<double>(const SlicePoint&)>;
 
 /// Side by side and to one scale, except that a very thin axis is stretched until it can be seen.
 std::vector<Panel> lay_out(const Scene& scene, const SceneView& view) {
@@ -79,11 +77,38 @@ LogScale fit_scale(const std::vector<SlicePoint>& points, const ValueOf& value_o
     return {std::floor(std::clamp(std::log10(*faint), high - most_decades + 1, high - 1)), high};
 }
 
-void draw_colour_bar(Canvas& canvas, int left, int height, const LogScale& scale, const std::string& title) {
+/// The scene's own, or else the decades of the scale.
+std::vector<double> isodose_levels(const Scene& scene, const LogScale& scale) {
+    std::vector<double> levels = scene.dose_levels;
+    for (int decade = static_cast<int>(scale.low) + 1; scene.dose_levels.empty() && decade <= scale.high;
+         ++decade) {
+        levels.push_back(std::pow(10.0, decade));
+    }
+    return levels;
+}
+
+std::string levels_text(const Scene& scene) {
+    constexpr std::size_t most_named = 8;
+    const std::vector<double>& levels = scene.dose_levels;
+    std::string text = levels.empty() ? "each power of ten" : "";
+    for (std::size_t i = 0; i < std::min(levels.size(), most_named); ++i) {
+        text += concat(i > 0 ? ", " : "", levels[i]);
+    }
+    return "white lines: doses of " + text + (levels.size() > most_named ? " and more" : "");
+}
+
+void draw_colour_bar(Canvas& canvas, int left, int height, const LogScale& scale, const std::string& title,
+                     const std::vector<double>& levels) {
     constexpr int width = 22;
     const double span = scale.high - scale.low;
     for (int y = 0; y < height; ++y) {
         canvas.fill(left, top_margin + y, width, 1, scale.colour(scale.high - span * (y + 0.5) / height));
+    }
+    for (const double level : levels) {
+        if (const double share = (scale.high - std::log10(level)) / span; share > 0 && share < 1) {
+            const double y = top_margin + height * share;
+            canvas.stroke({{{left + 0.0, y}, {left + width + 0.0, y}}}, {0xffffff, 1.4});
+        }
     }
     for (int decade = static_cast<int>(scale.low); decade <= scale.high; ++decade) {
         const double y = top_margin + height * (scale.high - decade) / span;
@@ -139,11 +164,11 @@ std::string photon_count(std::uint64_t photons) {
     return digits + " photons";
 }
 
-std::string fluence_title(const Scene& scene, const Result& result, const Array& fluence) {
+std::string fluence_title(const Scene& scene, const Result& result, const Array& fluence, bool is_dose) {
     const std::string which = index_name(scene, fluence, fluence.shape.size() - 1 - tally_axes(scene), 0);
-    return concat("fluence from ", photon_count(result.summary.value("photons", scene.photons)),
-                  which.empty() ? "" : ", ", which,
-                  result.summary.value("partial", false) ? " (partial run)" : "");
+    return concat(is_dose ? "dose from " : "fluence from ",
+                  photon_count(result.summary.value("photons", scene.photons)), which.empty() ? "" : ", ",
+                  which, result.summary.value("partial", false) ? " (partial run)" : "");
 }
 
 /// The name, and what the signs mean.
@@ -179,15 +204,20 @@ void write_picture(const std::filesystem::path& png, const Scene& scene, const R
     ValueOf value_of;
     const bool has_matrix = result != nullptr && result->arrays.contains("sensitivity/total");
     const bool has_fluence = has_matrix || (result != nullptr && result->arrays.contains("fluence"));
+    const bool has_dose = has_fluence && !has_matrix && result->arrays.contains("dose/fluence");
     if (has_matrix) {
         subject = concat("sensitivity, summed over ", scene.channels->pairs.size(), " channels");
         bar_title = "mean path in mm";
         value_of = sum_over_gates(scene, result->arrays.at("sensitivity/total"), 1);
     } else if (has_fluence) {
         const Array& fluence = result->arrays.at("fluence");
-        subject = fluence_title(scene, *result, fluence);
-        bar_title = concat("fluence per mm", superscript, 2);
-        value_of = sum_over_gates(scene, fluence, scene.time.gates);
+        subject = fluence_title(scene, *result, fluence, has_dose);
+        bar_title = concat(!has_dose                     ? "fluence per mm"
+                           : scene.light.has_dose_rate() ? "fluence rate in mW/cm"
+                                                         : "fluence in mJ/cm",
+                           superscript, 2);
+        value_of = has_dose ? sum_over_gates(scene, result->arrays.at("dose/fluence"), 1)
+                            : sum_over_gates(scene, fluence, scene.time.gates);
     } else if (!volume.optics.empty()) {
         bar_title = "absorption coefficient per mm";
         value_of = [&](const SlicePoint& point) { return volume.optics[point.voxel].mua; };
@@ -202,6 +232,7 @@ void write_picture(const std::filesystem::path& png, const Scene& scene, const R
     Canvas canvas(width, top_margin + height + bottom_margin + legend_row);
     draw_heading(canvas, scene, title, top_margin + height + bottom_margin + 6, has_fluence);
 
+    std::vector<double> levels;
     Colouring colour_of = [](const SlicePoint& point) { return medium_colour(point.label); };
     if (value_of) {
         const LogScale scale = fit_scale(tissue, value_of);
@@ -209,7 +240,11 @@ void write_picture(const std::filesystem::path& png, const Scene& scene, const R
             const std::optional value = value_of(point);
             return value ? scale.colour(std::log10(*value)) : colours::untallied;
         };
-        draw_colour_bar(canvas, key_left, height, scale, bar_title);
+        if (has_dose) {
+            levels = isodose_levels(scene, scale);
+            canvas.write(levels_text(scene), {24, 52}, {.height = 12});
+        }
+        draw_colour_bar(canvas, key_left, height, scale, bar_title, levels);
     } else {
         std::set<std::uint32_t> labels;
         for (const SlicePoint& point : tissue) {
@@ -218,7 +253,8 @@ void write_picture(const std::filesystem::path& png, const Scene& scene, const R
         draw_legend(canvas, key_left, height, scene, labels);
     }
     for (const Panel& panel : panels) {
-        draw_panel(canvas, panel, colour_of);
+        draw_panel(canvas, panel, colour_of,
+                   levels.empty() ? std::vector<Polyline>() : contours(panel, value_of, levels));
     }
     write_parts(png, {canvas.png()});
 }

@@ -23,6 +23,8 @@ if (data.scene) {
             runHeader(),
             viewer.element,
             capSection(),
+            cameraSection(),
+            doseSection(),
             energySection(),
             detectorSection(),
             profileSection(),

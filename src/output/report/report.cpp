@@ -70,7 +70,9 @@ Json scene_data(const Scene& scene) {
         {"unit_mm", scene.grid.spacing_mm},
         {"surfaces", scene.volume->is_split() ? "split" : surface_names[static_cast<int>(scene.surfaces)]},
         {"tally", tally_data(scene)},
-        {"source_type", source_type_names[static_cast<int>(scene.light.type)]},
+        {"source_type",
+         scene.light.has_own_types() ? "mixed" : source_type_names[static_cast<int>(scene.light.type)]},
+        {"dose_levels", scene.dose_levels},
         {"sources", scene.active_sources().size()},
         {"time", {{"start", scene.time.start}, {"step", scene.time.step}, {"gates", scene.time.gates}}},
         {"per_voxel", !scene.volume->optics.empty()},
@@ -103,6 +105,53 @@ Json numbers(const Result& result, const std::string& path, std::size_t first, s
     return list;
 }
 
+/// Up to `most` of the `count` combinations of an array's leading axes. Of a long sweep they are of a few
+/// wavelengths, evenly spread.
+std::vector<std::size_t> shown_rows(const Array& array, std::size_t count, std::size_t most) {
+    constexpr std::size_t readable = 8;
+    const std::size_t wavelengths =
+        array.axes[0] == "wavelength" && array.shape.size() > 1 ? array.shape[0] : 1;
+    const std::size_t each = count / wavelengths;
+    const std::size_t shown =
+        wavelengths <= readable && count <= most
+            ? wavelengths
+            : std::min(wavelengths, std::max<std::size_t>(std::min(most, readable) / each, 2));
+    std::vector<std::size_t> rows;
+    for (std::size_t i = 0; i < std::min(shown * each, most); ++i) {
+        rows.push_back(i / each * (wavelengths - 1) / std::max<std::size_t>(shown - 1, 1) * each + i % each);
+    }
+    return rows;
+}
+
+/// The camera's images over all gates, as hundredths of a decade; null where they are dark.
+Json images_data(const Scene& scene, const Array& array) {
+    constexpr std::size_t most_images = 8, most_pixels = 160;
+    const std::size_t columns = scene.camera.columns, rows = scene.camera.rows;
+    const std::size_t step = (std::max(columns, rows) + most_pixels - 1) / most_pixels;
+    const std::size_t across = (columns + step - 1) / step, down = (rows + step - 1) / step;
+    const std::size_t size = scene.time.gates * columns * rows;
+    const auto& values = array.as<float>();
+    Json data{{"columns", across},
+              {"rows", down},
+              {"width", scene.grid.mm(scene.camera.width)},
+              {"height", scene.grid.mm(scene.camera.height)}};
+    for (const std::size_t image : shown_rows(array, values.size() / size, most_images)) {
+        std::vector<double> means(across * down);
+        for (std::size_t i = 0; i < size; ++i) {
+            const std::size_t x = i % columns / step, y = i / columns % rows / step;
+            means[y * across + x] +=
+                values[image * size + i] /
+                static_cast<double>(std::min(step, columns - x * step) * std::min(step, rows - y * step));
+        }
+        Json entry{{"name", index_name(scene, array, array.shape.size() - 3, image)}};
+        for (const double mean : means) {
+            entry["pixels"].push_back(mean > 0 ? Json(std::lround(100 * std::log10(mean))) : Json());
+        }
+        data["images"].push_back(std::move(entry));
+    }
+    return data;
+}
+
 /// An array as curves along its last axis, one for each combination of the others.
 Json curves_data(const Scene& scene, const Result& result, const std::string& path, const Array& array) {
     constexpr std::size_t most_curves = 24, most_points = 5000;
@@ -110,8 +159,8 @@ Json curves_data(const Scene& scene, const Result& result, const std::string& pa
     const std::size_t count =
         std::visit([](const auto& values) { return values.size(); }, array.values) / length;
     Json data{{"x", numbers(result, array.axes.back(), 0, length)}, {"units", array.units}, {"count", count}};
-    for (std::size_t i = 0;
-         i < std::min(count, std::clamp<std::size_t>(most_points / length, 1, most_curves)); ++i) {
+    for (const std::size_t i :
+         shown_rows(array, count, std::clamp<std::size_t>(most_points / length, 1, most_curves))) {
         data["curves"].push_back({{"name", index_name(scene, array, array.shape.size() - 1, i)},
                                   {"y", numbers(result, path, i * length, length)},
                                   {"error", numbers(result, path + "_error", i * length, length)}});
@@ -200,7 +249,7 @@ std::string report_html(const Scene& scene, const Result& result) {
               {"plots", Json::object()}};
     for (const char* path : {"detectors/curve", "detectors/convolved_curve", "detectors/g1", "channels/g1",
                              "detectors/amplitude", "detectors/phase", "reflectance", "dose/fluence_by_depth",
-                             "dose/absorbed_by_depth"}) {
+                             "dose/absorbed_by_depth", "dose/covering"}) {
         const auto found = result.arrays.find(path);
         if (found != result.arrays.end() && !found->second.axes.empty() &&
             std::ranges::count(found->second.shape, 0) == 0) {
@@ -209,6 +258,9 @@ std::string report_html(const Scene& scene, const Result& result) {
     }
     if (scene.channels && result.arrays.contains("channels/curve") && result.arrays.contains("curve_time")) {
         data["cap"] = cap_data(scene, result);
+    }
+    if (scene.camera.pixels() > 0 && result.arrays.contains("camera/image")) {
+        data["camera"] = images_data(scene, result.arrays.at("camera/image"));
     }
     data["volumes"] = pack_volumes(scene, result);
     return page(std::move(data));

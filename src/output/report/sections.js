@@ -48,6 +48,10 @@ function runHeader() {
                 `in ${counted(scene.time.gates, "time gate")} from ${timeSpan([0, scene.time.gates])}.`,
         ),
         note(scene.tally && tallyText(scene.tally)),
+        note(
+            summary.fluorescence &&
+                `Fluorescence excited at ${summary.fluorescence.exciting_wavelength} nm: ${summary.fluorescence.note}.`,
+        ),
         partial &&
             html(
                 "p",
@@ -137,25 +141,6 @@ function mediaTable() {
     );
 }
 
-function spectrumChart() {
-    const sweep = summary.wavelengths.toSorted((a, b) => a.wavelength - b.wavelength);
-    const curve = (name) => ({
-        name,
-        y: sweep.map((entry) => 100 * entry.energy[name]),
-        error: sweep.map((entry) => 100 * (entry.energy_error?.[name] ?? 0)),
-    });
-    // On a curved surface the two shares miss what leaves through the sides of the voxel steps.
-    const { escaped, reflected, transmitted } = sweep[0].energy;
-    const leaving = ["reflected", "transmitted", ...(escaped - reflected - transmitted > 0.01 ? ["escaped"] : [])];
-    return lineChart({
-        title: "Spectrum",
-        xTitle: "Wavelength (nm)",
-        yTitle: "Share of the light (%)",
-        x: sweep.map((entry) => entry.wavelength),
-        curves: ["absorbed", ...leaving].filter((name) => name in sweep[0].energy).map(curve),
-    });
-}
-
 const energySection = () =>
     section(
         "energy",
@@ -163,7 +148,7 @@ const energySection = () =>
         columns(
             summary.energy && energyTable(),
             mediaTable(),
-            summary.wavelengths?.length > 1 && spectrumChart(),
+            ...(summary.wavelengths?.length > 1 ? [spectrumChart(), absorberChart(), emissionChart()] : []),
         ),
     );
 
@@ -182,7 +167,7 @@ function arrayChart(arrayPath, title, xTitle, quantity, { xFactor = 1, logarithm
             curves: plot.curves,
             remark:
                 plot.count > plot.curves.length &&
-                `The first ${plot.curves.length} of ${count(plot.count)} curves.`,
+                `${summary.wavelengths ? "Spread over the sweep:" : "The first"} ${plot.curves.length} of ${count(plot.count)} curves.`,
         })
     );
 }
@@ -225,8 +210,9 @@ const detectorSection = () =>
     section(
         "detectors",
         summary.channels ? "Channels" : "Detectors",
-        detectorTables(summary.detectors),
+        foldedInSweep(detectorTables(summary.detectors)),
         columns(
+            signalChart(summary.detectors, "Signal across the sweep", "signal", "Signal", detectorName),
             arrayChart("detectors/curve", "Time of flight", "Time (ns)", "Signal in each bin", {
                 xFactor: 1e9,
             }),

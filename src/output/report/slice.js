@@ -119,18 +119,19 @@ class Slice {
         return coordinateOf(data.view.axes[this.plane.normal], this.viewer.crossing()[this.plane.normal]);
     }
 
-    draw(colourOf, { outlines, markers }) {
+    draw(colourOf, { outlines, markers, bandOf }) {
         const { normal } = this.plane;
         const axis = data.view.axes[normal];
         this.slider.value = this.viewer.voxel[normal];
         this.position.value = `${axis.name} = ${number(millimetres(axis, this.depth()), 5)} mm`;
-        this.paint(colourOf, outlines);
+        this.paint(colourOf, outlines, bandOf);
         this.markers.replaceChildren(
             ...(markers ? data.view.markers.map((marker) => this.markerSign(marker)) : []),
         );
     }
 
-    paint(colourOf, outlines) {
+    /** `bandOf`, if given, counts the isodose levels below a bin's value. A line runs where that changes. */
+    paint(colourOf, outlines, bandOf) {
         const { width, height } = this.canvas;
         const image = new ImageData(width, height);
         const pixels = new DataView(image.data.buffer);
@@ -138,9 +139,10 @@ class Slice {
         const columns = Array.from({ length: width }, (_, x) => this.placeAcross((x + 0.5) / width));
         const point = this.viewer.crossing();
         const regions = new Int32Array(width * height); // the medium, or its complement outside the tally
+        const bands = new Int16Array(width * height); // 0 where there is no dose
         for (let y = 0, at = 0; y < height; y++) {
             point[this.plane.upright] = this.placeUpright((y + 0.5) / height);
-            let [column, bin, isCut, medium, colour] = [-1, null, false, 0, 0];
+            let [column, bin, isCut, medium, colour, band] = [-1, null, false, 0, 0, 0];
             for (let x = 0; x < width; x++, at++) {
                 point[this.plane.across] = columns[x];
                 const isNewVoxel = Math.floor(columns[x]) !== column;
@@ -153,12 +155,16 @@ class Slice {
                 if (isNewVoxel || found !== medium) {
                     medium = found;
                     colour = medium ? colourOf(bin, medium) : data.colours.outside;
+                    band = medium && bin && bandOf ? bandOf(bin) : 0;
                 }
                 const region = (regions[at] = bin ? medium : ~medium);
                 const edge =
                     (x > 0 && region !== regions[at - 1]) || (y > 0 && region !== regions[at - width]);
                 const ink = ((colour >> 8) & 255) > 150 ? 0x101318 : 0xffffff;
-                const shown = outlines && edge ? mixColours(colour, ink, 0.55) : colour;
+                bands[at] = band;
+                const passes = (other) => bands[other] > 0 && bands[other] !== band;
+                const isodose = band > 0 && ((x > 1 && passes(at - 2)) || passes(at - 2 * width));
+                const shown = isodose ? 0xffffff : outlines && edge ? mixColours(colour, ink, 0.55) : colour;
                 pixels.setUint32(4 * at, (shown << 8) | 255);
             }
         }

@@ -16,9 +16,25 @@ function colourBar(anchors, low, high, title, tickText, id = "ramp") {
     );
 }
 
+const valueMeaning = ({ quantity, units }) =>
+    quantity === "Dose"
+        ? "over the whole time window"
+        : units === "mm"
+          ? "mean paths"
+          : "per unit of energy that entered the tissue";
+
 function timeSpan([first, end]) {
     const at = (gate) => number((data.scene.time.start + gate * data.scene.time.step) * 1e9);
     return `${at(first)} to ${at(end)} ns`;
+}
+
+/** From 1, by the input's levels or else by the top five powers of ten; 0 for no light. */
+function doseBand(dose, peak) {
+    const levels = data.scene.dose_levels;
+    const passed = levels.length
+        ? levels.filter((level) => level <= dose).length
+        : Math.max(Math.floor(Math.log10(dose)) - Math.floor(peak) + 5, 0);
+    return dose > 0 ? 1 + passed : 0;
 }
 
 class Viewer {
@@ -150,13 +166,18 @@ class Viewer {
         };
     }
 
+    showsDose() {
+        return this.field?.quantity === "Dose" && this.showValue.checked;
+    }
+
     draw() {
         if (!this.labels || (data.volumes.fields.length > 0 && !this.shown)) {
             return;
         }
         const { colourOf, key } = this.colouring();
+        const bandOf = this.showsDose() && ((bin) => doseBand(this.shown.value(bin), this.total.peak));
         for (const slice of this.slices) {
-            slice.draw(colourOf, { outlines: this.outlines.checked, markers: this.markers.checked });
+            slice.draw(colourOf, { outlines: this.outlines.checked, markers: this.markers.checked, bandOf });
         }
         this.key.replaceChildren(key);
         this.decades.disabled = !this.showValue.checked;
@@ -172,9 +193,9 @@ class Viewer {
             "Point at a slice to read a value, and click to move the other slices there.",
             "Sources are blue and detectors green; those outside a slice are faint.",
             this.shown
-                ? `Values are ${this.field.units === "mm" ? "mean paths" : "per unit of energy that entered the tissue"}, ` +
-                  "and rounded to 2 % for this page."
+                ? `Values are ${valueMeaning(this.field)}, and rounded to 2 % for this page.`
                 : "This run kept no fluence volume.",
+            this.showsDose() && `White lines are doses of ${data.scene.dose_levels.join(", ") || "each power of ten"}.`,
             this.shown?.step > 1 &&
                 `To keep the page small, they are means over blocks of ${this.shown.step} ` +
                     `${data.scene.tally ? "bins" : "voxels"} a side.`,

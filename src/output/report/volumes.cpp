@@ -101,6 +101,7 @@ std::vector<Field> list_fields(const Scene& scene, const Result& result) {
     std::vector<Field> fields;
     for (const auto& [path, quantity] :
          {std::pair<std::string, const char*>{"sensitivity/total", "Summed sensitivity"},
+          {"dose/fluence", "Dose"},
           {"fluence", "Fluence"},
           {"adjoint/mua", "Adjoint derivative for μa"},
           {"jacobian/mua", "Jacobian for μa"},

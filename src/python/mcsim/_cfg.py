@@ -3,6 +3,7 @@
 import difflib
 import json
 import math
+import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -29,6 +30,9 @@ class _Field(NamedTuple):
 
 _FIELDS = {field["name"]: _Field(**field) for field in json.loads(_core.cfg_fields())}
 
+_RESULT_KEYS = ("delays", "irf", "irfwidth", "ismoments", "camera", "isoprobes", "srcpower", "srcenergy")
+_VOXEL_KEYS = ("brightness", "concentration")
+
 # The format of a 4-D volume, by the bytes of its integers (0 for real numbers) and its components.
 _FORMATS = {
     (0, 1): "mua_float",
@@ -54,14 +58,14 @@ def _replays(cfg: Cfg) -> bool:
     return np.ndim(cfg.get("seed", 0)) == 2
 
 
-def _has_channels(cfg: Cfg) -> bool:
-    """Whether it names channels, for which MCX's arrays have no place."""
-    return not cfg.keys().isdisjoint(("channels", "maxdistance", "probe"))
+def _has_stages(cfg: Cfg) -> bool:
+    """Whether it names channels or wavelengths, for which MCX's arrays have no place."""
+    return not cfg.keys().isdisjoint(("channels", "maxdistance", "probe", "wavelengths"))
 
 
 def wants_result(cfg: Cfg) -> bool:
     """Whether it asks for anything that only a `Result` has."""
-    return _has_channels(cfg) or not cfg.keys().isdisjoint(("delays", "irf", "irfwidth", "ismoments"))
+    return _has_stages(cfg) or not cfg.keys().isdisjoint(_RESULT_KEYS)
 
 
 def _is_unset(key: str, value: object) -> bool:
@@ -74,7 +78,7 @@ def _is_unset(key: str, value: object) -> bool:
 def given_keys(cfg: Cfg) -> dict[str, Any]:
     """Leave out the keys that are None or empty, and unwrap the 1 x 1 arrays of MAT-files."""
     given = {key: value for key, value in cfg.items() if not _is_unset(key, value)}
-    for key in given.keys() - {"vol", "srcpattern"}:
+    for key in given.keys() - {"vol", "srcpattern", *_VOXEL_KEYS}:
         if isinstance(given[key], np.ndarray) and given[key].size == 1:
             given[key] = given[key].item()
     return given
@@ -89,13 +93,12 @@ def check_keys(cfg: Cfg) -> list[str]:
     """Raise ValueError for keys that are missing, misspelt or not supported; give warnings of other keys."""
     needed = [field.name for field in _FIELDS.values() if field.required]
     needed += [*([] if "shapes" in cfg else ["vol"]), *([] if _replays(cfg) else ["nphoton"])]
-    given = {*cfg, *(("srcpos", "srcdir") if "probe" in cfg else ())}
+    is_placed = not cfg.keys().isdisjoint(("probe", "srclabel", "brightness"))
+    given = {*cfg, *(("srcpos", "srcdir") if is_placed else ("srcdir",) if "srcend" in cfg else ())}
     errors = [f"{_label(key)}: is missing" for key in needed if key not in given]
     notes = []
     for key in (key for key in cfg if key not in _FIELDS):
-        if key == "polprop":
-            errors.append(f"{_label(key)}: polarised light is not supported; give mus and g in cfg['prop']")
-        elif likely := difflib.get_close_matches(str(key).lower(), _FIELDS, n=1, cutoff=0.75):
+        if likely := difflib.get_close_matches(str(key).lower(), _FIELDS, n=1, cutoff=0.75):
             slip = f"{_label(key)}: is not a known key; did you mean {likely[0]!r}?"
             if _changes_nothing(cfg, key, likely[0]):
                 notes.append(f"{slip} (it is ignored, and would change nothing)")
@@ -135,10 +138,17 @@ def _volume_flags(volume: NDArray[Any]) -> Flags:
     }
 
 
+def has_objects(rows: object) -> bool:
+    """Whether some rows are dicts, with the keys of the JSON form."""
+    return isinstance(rows, Mapping) or (isinstance(rows, list | tuple) and any(map(has_objects, rows)))
+
+
 def _direct_flags(cfg: Cfg) -> Flags:
     flags: Flags = {}
     for field in (field for field in _FIELDS.values() if field.name in cfg):
         if field.use == "value":
+            flags |= _flag(field.name, cfg[field.name])
+        elif field.use == "rows" and has_objects(cfg[field.name]):
             flags |= _flag(field.name, cfg[field.name])
         elif field.use == "rows" and np.size(cfg[field.name]) > 0:
             flags |= _flag(field.name, np.atleast_2d(cfg[field.name]))
@@ -153,6 +163,8 @@ def _converted_flags(cfg: Cfg) -> Flags:
         flags |= _flag("seed", cfg["seed"])
     if "srcpattern" in cfg:
         flags[_FIELDS["srcpattern"].place + ".Data"] = (_label("srcpattern"), np.asarray(cfg["srcpattern"]))
+    for key in (key for key in _VOXEL_KEYS if key in cfg):
+        flags |= _flag(key, cfg[key] if isinstance(cfg[key], str | os.PathLike) else np.asarray(cfg[key]))
     if cfg.get("omega"):
         flags |= _flag("omega", cfg["omega"] / math.tau)
     # Here "flux" is the fluence rate, which is the default. In the JSON form it is the fluence.
@@ -178,7 +190,7 @@ def request_of(cfg: Cfg) -> _core.Request:
             request.input = json.dumps({"Shapes": json.loads(shapes).get("Shapes")})
     flags = _direct_flags({"issaveerror": _FIELDS["issaveerror"].usual, **cfg})
     # The arrays that come back are those of MCX's formats, which obey keys that HDF5 does not.
-    flags["Session.OutputFormat"] = ("cfg", "h5" if _has_channels(cfg) else "mc2")
+    flags["Session.OutputFormat"] = ("cfg", "h5" if _has_stages(cfg) else "mc2")
     set_flags(request, flags | _converted_flags(cfg))
     return request
 

@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 Photons = Mapping[str, Any]
 Reals = NDArray[np.float64]
 
-COLUMN_LETTERS = "dspmxvw"
-_FIELDS = ("detid", "nscat", "ppath", "mom", "p", "v", "w0")
+COLUMN_LETTERS = "dspmxvwi"
+_FIELDS = ("detid", "nscat", "ppath", "mom", "p", "v", "w0", "s")
 _SOURCE_STRIDE = 65_536
 _LIGHT_MM_PER_S = 299_792_458_000.0
 _PMCX_NAMES = {"detector": "detid", "scatterings": "nscat", "path": "ppath", "launch_weight": "w0"}
@@ -37,13 +37,13 @@ class SomePhotons(dict[str, Any]):
 def detphoton(
     detp: NDArray[np.float32], medianum: int, savedetflag: str, issaveref: int = 0, srcnum: int = 1
 ) -> dict[str, Any]:
-    """Split the table that `run` gives into `detid`, `srcid`, `nscat`, `ppath`, `mom`, `p`, `v` and `w0`.
+    """Split the table that `run` gives into `detid`, `srcid`, `nscat`, `ppath`, `mom`, `p`, `v`, `w0` and `s`.
 
     Each field has a row for each photon. `medianum` counts the media after row 0, and `savedetflag` has the
     letters of the columns. With shared patterns (`srcnum` > 1), `w0` is the index of the pattern's pixel.
     `issaveref` has no effect on the table.
     """
-    widths = zip(COLUMN_LETTERS, _FIELDS, (1, medianum, medianum, medianum, 3, 3, 1), strict=True)
+    widths = zip(COLUMN_LETTERS, _FIELDS, (1, medianum, medianum, medianum, 3, 3, 1, 4), strict=True)
     chosen = {name: width for letter, name, width in widths if letter in savedetflag.lower() and width > 0}
     if sum(chosen.values()) != len(detp):
         raise ValueError(

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._cfg import Cfg, check_keys, execution_of, given_keys, request_of, wants_result
+from ._cfg import Cfg, check_keys, execution_of, given_keys, has_objects, request_of, wants_result
 from ._detected import COLUMN_LETTERS, SomePhotons, detphoton
 from ._devices import gpuinfo
 from ._job import advance, input_warnings, warn
@@ -66,6 +66,8 @@ def _collect(job: _core.Job, output: _core.McxOutput, cfg: Cfg) -> dict[str, Any
     if wants_result(cfg):
         result["result"] = Result(held)
     result |= {name: _in_pmcx_shape(result[name]) for name in _VOLUMES if name in result}
+    if "polprop" in cfg:
+        result["prop"] = np.array(summary["properties"], np.float32).T
     if cfg.get("dumpmask"):
         result["vol"] = np.asfortranarray(job.mask())
     further = {key: summary[key] for key in ("energy", "energy_error", "detectors")}
@@ -92,7 +94,8 @@ def run(cfg: Cfg | None = None, /, **keys: Any) -> dict[str, Any]:
         pmcx's keys, with arrays in Fortran order: `flux` [x, y, z, gate], `stat`, and where they were asked
         for `dref`, `detp` [column, photon], `seeds`, `traj` and `vol`. Further keys are `energy`,
         `energy_error`, `detectors` and `summary`, and with `issaveerror=1` the standard error `flux_error`.
-        With channels, a response or delays, `result` is a `Result`.
+        With channels, wavelengths, a response, delays, a camera, probes or a power, `result` is a `Result`.
+        With `polprop`, `prop` [property, medium] has the media that the spheres make.
 
     Raises:
         ValueError: for bad input, a misspelt key included.
@@ -112,11 +115,16 @@ def run(cfg: Cfg | None = None, /, **keys: Any) -> dict[str, Any]:
 def _with_launch_weights(cfg: Cfg) -> Cfg:
     """Ask for column W too; `cfg` itself comes back if it has that, or if W would not be a weight."""
     columns = cfg.get("savedetflag") or "dp"
-    if cfg.get("srcnum", 1) != 1:
+    if cfg.get("srcnum", 1) != 1 or "polprop" in cfg:
         return cfg
     if isinstance(columns, str) and not columns.isdigit():
         return cfg if "w" in columns.lower() else {**cfg, "savedetflag": columns + "w"}
     return cfg if int(columns) & _LAUNCH_WEIGHT else {**cfg, "savedetflag": int(columns) | _LAUNCH_WEIGHT}
+
+
+def _media_table(result: dict[str, Any], cfg: Cfg) -> NDArray[np.float64]:
+    is_derived = "polprop" in cfg or has_objects(cfg["prop"])
+    return np.array(result["summary"]["properties"] if is_derived else cfg["prop"], float)
 
 
 def _named_fields(
@@ -129,7 +137,7 @@ def _named_fields(
         table = np.asfortranarray(table[:-1])
         if (fields["w0"] == 1).all():
             del fields["w0"]
-    fields |= {"prop": np.array(cfg["prop"], float), "unitinmm": output.voxel_mm, "data": table}
+    fields |= {"prop": _media_table(result, cfg), "unitinmm": output.voxel_mm, "data": table}
     summary = result["summary"]
     return SomePhotons(fields, summary["detectors"]) if summary["records"] < summary["detected"] else fields
 
@@ -138,7 +146,8 @@ def _split_trajectories(table: NDArray[np.float32]) -> dict[str, NDArray[Any]]:
     table = table[:, np.argsort(table[0].view(np.uint32), kind="stable")]
     numbers = table[0].view(np.uint32).copy()
     table[0] = numbers
-    return {"pos": table[1:4].T, "id": numbers, "data": table}
+    stokes = {"iquv": table[6:].T} if len(table) > 6 else {}
+    return {"pos": table[1:4].T, "id": numbers, "data": table, **stokes}
 
 
 def mcxlab(cfg: Cfg | str, _backend: str = "opencl", /) -> Any:

@@ -14,7 +14,7 @@ from . import _core
 # In the order of the library's Array::Values.
 _TYPES = tuple(np.dtype(name) for name in ("f4", "f8", "u1", "u2", "i4", "u4", "u8"))
 # Where the input takes a JData array. Any other array is a short list of numbers.
-_ARRAY_KEYS = frozenset({"shapes", "pattern", "data", "replay"})
+_ARRAY_KEYS = frozenset({"shapes", "pattern", "data", "replay", "brightness", "concentration"})
 
 
 def _stored_type(dtype: np.dtype[Any], place: str) -> int:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._lifetime import library_call
+from ._plot import Subject, plot
 from ._reweight import Properties, Reweighted, reweight
 
 
@@ -124,6 +125,19 @@ class Result(Mapping[str, NDArray[Any]]):
         too few photons carry a signal.
         """
         return reweight(self, mua, mus)
+
+    def plot(self, what: Subject = "slice", ax: Any = None, **where: float) -> Any:
+        """Draw on Matplotlib's axes, or on new ones, and give those axes. It needs Matplotlib.
+
+        Args:
+            what: a "slice" of the fluence, or with a power of the dose and its isodose lines; the "camera"'s
+                image; the dose-volume "histogram"; the detectors' time "curves"; or a sweep's "spectrum".
+            ax: the axes.
+            where: the nearest place on any axis of the result, as `y=12.5` in mm, `wavelength=830` in nm,
+                `source=2` or `time=1e-9`. A slice is by default normal to y, through the brightest voxel.
+                Gates are summed, and other axes are taken at their first place.
+        """
+        return plot(self, what, ax, where)
 
     @cached_property
     def input(self) -> dict[str, Any]:

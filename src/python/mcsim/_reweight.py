@@ -82,6 +82,8 @@ def _require_usable(result: "Result", mus: Values, new_mus: Values) -> None:
     given = result.input
     if given["Domain"]["MediaFormat"] not in ("byte", "short", "integer", "svmc"):
         raise ValueError("reweight needs a volume of labels, since records have one path for each medium")
+    if "fluorescence" in result.summary:
+        raise ValueError("reweight does not serve fluorescence, since records lack the exciting paths")
     if given["Optode"]["Source"]["SrcNum"] > 1 or result.summary.get("replay"):
         raise ValueError("reweight does not serve shared patterns or a replay")
     if np.array_equal(mus, new_mus):

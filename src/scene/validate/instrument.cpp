@@ -85,8 +85,7 @@ void validate_channels(const Scene& scene, Problems& problems) {
         problems.error("Session.Sensitivity.Labels", "no voxel has any of them");
     }
     warn_of_overlap(scene, problems);
-    if (recording.volume && !scene.saves_volumes() &&
-        scene.light.power_mw + scene.light.pulse_energy_mj > 0) {
+    if (recording.volume && !scene.saves_volumes() && scene.light.has_dose()) {
         problems.warn("Optode.Channels",
                       "doses in each voxel are left out; they need Session.DoSaveSourceVolumes");
     }
@@ -151,6 +150,9 @@ void validate_shining(const Scene& scene, Problems& problems) {
         }
     };
     refuse(scene.detectors.empty(), "there are none");
+    refuse(scene.light.has_own_strengths(), "they have no power of their own; give one Power for all");
+    refuse(is_adjoint && scene.fluoresces,
+           "a Fluorophore would change their wavelength; -O J has no such limit");
     refuse(scene.light.pattern_count > 1 ||
                std::ranges::any_of(scene.light.pattern, [](float value) { return value < 0; }),
            "they cannot share a run with several patterns or a negative one");

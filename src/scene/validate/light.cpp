@@ -16,7 +16,11 @@ using std::numbers::pi;
 class SourceCheck {
 public:
     SourceCheck(const Scene& scene, std::size_t index, Problems& problems)
-        : scene_(scene), source_(scene.light.sources[index]), index_(index), problems_(problems) {}
+        : scene_(scene),
+          source_(scene.light.sources[index]),
+          type_(scene.light.type_of(source_)),
+          index_(index),
+          problems_(problems) {}
 
     void run() const {
         const std::size_t errors = problems_.error_count();
@@ -55,16 +59,17 @@ private:
             problems_.error(
                 place(key),
                 concat("is [", given[0], ", ", given[1], ", ", given[2], ", ", given[3], "], but type ",
-                       source_type_names[static_cast<int>(scene_.light.type)], " takes ", meaning));
+                       source_type_names[static_cast<int>(type_)], " takes ", meaning));
         }
     }
 
     void check_parameters() const {
         const auto [a, b, c, d] = source_.param1;
-        switch (scene_.light.type) {
+        switch (type_) {
             case SourceType::pencil:
             case SourceType::isotropic:
             case SourceType::arcsine:
+            case SourceType::glow:
                 return;
             case SourceType::cone:
                 return takes(a >= 0 && a <= pi + 1e-4, "Param1", "a half-angle from 0 to pi, in radians");
@@ -82,6 +87,10 @@ private:
             case SourceType::pattern3d:
                 return takes(is_count(a) && is_count(b) && is_count(c), "Param1",
                              "whole numbers of cells along x, y, z");
+            case SourceType::diffuser:
+                require(norm(xyz(source_.param1)) > 0, "End",
+                        "must be the other end of the diffuser, away from Pos");
+                return takes(source_.param2[0] >= 0, "Param2", "a radius of 0 or more");
             case SourceType::line:
             case SourceType::slit:
                 return check_line();
@@ -94,8 +103,7 @@ private:
 
     void check_line() const {
         const Vec3 edge = xyz(source_.param1);
-        const bool spread =
-            source_.param2[0] > 0 || (scene_.light.type == SourceType::slit && source_.param2[1] > 0);
+        const bool spread = source_.param2[0] > 0 || (type_ == SourceType::slit && source_.param2[1] > 0);
         takes(norm(edge) > 0, "Param1", "the vector from Pos to the other end");
         takes(source_.param2[0] >= 0 && source_.param2[1] >= 0, "Param2", "spreads of 0 or more");
         require(!spread || norm(edge) == 0 || norm(cross(unit(edge), source_.direction)) > 1e-6, "Dir",
@@ -103,30 +111,29 @@ private:
     }
 
     void check_parallelogram() const {
-        const SourceType type = scene_.light.type;
         const Vec3 edge = xyz(source_.param1);
-        if (type == SourceType::fourierx || type == SourceType::fourierx2d) {
+        if (type_ == SourceType::fourierx || type_ == SourceType::fourierx2d) {
             takes(norm(cross(edge, source_.direction)) > 0, "Param1",
                   "an edge across Dir, then the other edge's length");
-            takes(type == SourceType::fourierx2d || (source_.param2[3] >= 0 && source_.param2[3] <= 2),
+            takes(type_ == SourceType::fourierx2d || (source_.param2[3] >= 0 && source_.param2[3] <= 2),
                   "Param2", "[kx, ky, phase, 1 - depth of modulation], and that depth from -1 to 1");
             return;
         }
-        if (type == SourceType::pattern || type == SourceType::pencilarray) {
+        if (type_ == SourceType::pattern || type_ == SourceType::pencilarray) {
             // SIMPA asks for a single beam as an array with counts of 0.
             const auto counts = [&](double cells) {
-                return is_count(cells) || (cells == 0 && type == SourceType::pencilarray);
+                return is_count(cells) || (cells == 0 && type_ == SourceType::pencilarray);
             };
             takes(counts(source_.param1[3]), "Param1", "an edge, then the whole number of cells along it");
             takes(counts(source_.param2[3]), "Param2", "an edge, then the whole number of cells along it");
         }
-        takes(norm(edge) > 0 || norm(xyz(source_.param2)) > 0 || type == SourceType::pencilarray, "Param1",
+        takes(norm(edge) > 0 || norm(xyz(source_.param2)) > 0 || type_ == SourceType::pencilarray, "Param1",
               "one edge here and the other in Param2, both from the corner at Pos");
     }
 
     void check_plane() const {
         const int axis = scene_.volume ? scene_.volume->flat_axis() : -1;
-        if (axis >= 0 && std::abs(source_.direction[axis]) > 1e-6) {
+        if (axis >= 0 && type_ < SourceType::diffuser && std::abs(source_.direction[axis]) > 1e-6) {
             problems_.error(place("Dir"),
                             concat("must have no ", "xyz"[axis], " part: the volume is one voxel thick ",
                                    "there, which makes the run two-dimensional; or make it thicker"));
@@ -135,6 +142,7 @@ private:
 
     const Scene& scene_;
     const Source& source_;
+    SourceType type_;
     std::size_t index_;
     Problems& problems_;
 };
@@ -144,12 +152,16 @@ void validate_pattern(const Light& light, Problems& problems) {
     for (const Source& source : light.sources) {
         const auto [a, b, c, d] = source.param1;
         const double cells = light.type == SourceType::pattern ? d * source.param2[3] : a * b * c;
-        if (cells * light.pattern_count != static_cast<double>(light.pattern.size())) {
+        if (light.type_of(source) == light.type &&
+            cells * light.pattern_count != static_cast<double>(light.pattern.size())) {
             problems.error(place,
                            concat("has ", light.pattern.size(), " values, but the source has ", cells,
                                   " cells (from Param1 and Param2) and SrcNum is ", light.pattern_count));
             return;
         }
+    }
+    if (light.has_own_types() && std::ranges::min(light.pattern) < 0) {
+        problems.error(place, "cannot be negative beside sources of another type");
     }
     std::vector<bool> lit(light.pattern_count);
     for (std::size_t i = 0; i < light.pattern.size(); ++i) {
@@ -196,6 +208,22 @@ void validate_choices(const Light& light, bool patterned, Problems& problems) {
     }
 }
 
+void validate_exposures(const Light& light, Problems& problems) {
+    const auto [shortest, longest] = std::ranges::minmax(light.sources, {}, &Source::exposure_s);
+    if (longest.exposure_s > 0 && light.power_mw == 0) {
+        problems.error("Optode.Source.Exposure", "needs a Power, which it turns into an energy");
+    } else if (shortest.exposure_s != longest.exposure_s && !light.has_own_strengths()) {
+        problems.error("Optode.Source.Exposure",
+                       "differs between the sources, so Power must be a list with one for each");
+    }
+    const auto is_weighted = [](const Source& source) { return source.weight != 1; };
+    if (light.has_own_strengths() && std::ranges::any_of(light.sources, is_weighted)) {
+        problems.error(
+            "Optode.Source.Pos",
+            "cannot have launch weights when each source has its own Power or PulseEnergy; remove them");
+    }
+}
+
 }  // namespace
 
 void validate_light(const Scene& scene, Problems& problems) {
@@ -209,6 +237,9 @@ void validate_light(const Scene& scene, Problems& problems) {
         validate_pattern(light, problems);
     }
     validate_choices(light, patterned, problems);
+    if (!light.sources.empty()) {
+        validate_exposures(light, problems);
+    }
 }
 
 }  // namespace mcsim

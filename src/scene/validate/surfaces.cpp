@@ -33,7 +33,11 @@ void warn_of_staircases(const Scene& scene, Problems& problems) {
 void warn_of_sides(const Scene& scene, Problems& problems) {
     const Volume& volume = *scene.volume;
     const std::vector<Source> sources = scene.active_sources();
-    for (std::size_t i = 0; i < sources.size() && scene.light.type <= SourceType::ring; ++i) {
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+        if ((sources[i].is_detector ? scene.light.type : scene.light.type_of(sources[i])) >
+            SourceType::ring) {
+            continue;
+        }
         const auto is_tissue = [&](double ahead, bool of_voxels) {
             Vec3 at = scene.grid.indices(sources[i].position +
                                          sources[i].direction * (ahead * scene.grid.least_edge()));

@@ -54,7 +54,7 @@ void validate_outputs(const Scene& scene, Problems& problems) {
     if (!recording.volume && is_sensitivity(recording.quantity)) {
         problems.warn("Session.DoSaveVolume", "is off, so the maps of this output type are left out too");
     }
-    if (!recording.volume && scene.light.power_mw + scene.light.pulse_energy_mj > 0) {
+    if (!recording.volume && scene.light.has_dose()) {
         problems.warn("Session.DoSaveVolume", "is off, so the doses in each voxel are left out too");
     }
     const bool modulated = recording.quantity == Quantity::modulated_path ||
@@ -171,6 +171,7 @@ void validate_arrival(const Scene& scene, const SourceSurvey& survey, const std:
 
 void validate_arrivals(const Scene& scene, Problems& problems) {
     const std::vector<SourceSurvey> surveys = survey_sources(scene);
+    const std::vector<Source> active = scene.active_sources();
     for (std::size_t i = 0; i < surveys.size(); ++i) {
         const std::size_t number = scene.light.selection > 0 ? scene.light.selection : i + 1;
         if (scene.channels && Channels::find(scene.channels->sources, i) == scene.channels->sources.size()) {
@@ -181,7 +182,9 @@ void validate_arrivals(const Scene& scene, Problems& problems) {
                                   : sources > 1    ? concat("source ", number, ": ")
                                                    : "";
         validate_arrival(scene, surveys[i], which, problems);
-        validate_specular(scene, surveys[i], which, problems);
+        if (scene.light.type_of(active[i]) < SourceType::diffuser) {
+            validate_specular(scene, surveys[i], which, problems);
+        }
     }
 }
 
@@ -202,6 +205,10 @@ void validate(const Scene& scene, Problems& problems, BlindDetector blind) {
     validate_light(scene, problems);
     validate_instrument(scene, problems);
     const bool complete = scene.volume && !scene.media.empty() && !scene.light.sources.empty();
+    if (complete && problems.error_count() == errors) {
+        validate_optics(scene, problems);
+        validate_readings(scene, problems);
+    }
     if (complete && problems.error_count() == errors) {
         validate_arrivals(scene, problems);
         validate_gates(scene, problems);

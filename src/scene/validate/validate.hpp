@@ -16,6 +16,8 @@ void validate(const Scene& scene, Problems& problems, BlindDetector blind = Blin
 void validate_domain(const Scene& scene, Problems& problems);
 void validate_light(const Scene& scene, Problems& problems);
 void validate_instrument(const Scene& scene, Problems& problems);
+void validate_optics(const Scene& scene, Problems& problems);
+void validate_readings(const Scene& scene, Problems& problems);
 void validate_surfaces(const Scene& scene, Problems& problems);
 void validate_detectors(const Scene& scene, Problems& problems, BlindDetector blind);
 
