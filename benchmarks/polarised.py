@@ -104,7 +104,9 @@ def runs() -> Iterator[tuple[str, Json, list[Check]]]:
             checks = [
                 Check(f"{face} {key}", value, moment(face, key))
                 for face, values in case["expected"].items()
-                for key, value in ({"unscattered": values["unscattered"]} | values["any"] | values[launch]).items()
+                for key, value in (
+                    {"unscattered": values["unscattered"]} | values["any"] | values[launch]
+                ).items()
             ]
             yield f"{name}, {launch}", scene, checks
 
@@ -155,7 +157,9 @@ def check(photons: int) -> bool:
         differences = abs(means - [one.expected for one in checks])
         shares = differences / (SIGMAS * errors + [one.allowance for one in checks])
         worst = checks[shares.argmax()].name
-        print(f"| {name} | {len(checks)} | {differences.max():.1e} | {shares.max():.2f} ({worst}) |", flush=True)
+        print(
+            f"| {name} | {len(checks)} | {differences.max():.1e} | {shares.max():.2f} ({worst}) |", flush=True
+        )
         passed &= bool(shares.max() <= 1)
     return passed
 
@@ -190,7 +194,8 @@ def speed(photons: int) -> bool:
     for name, case in SLABS.items():
         cfg = cfg_of(case["input"], photons)
         own, peer = (
-            statistics.median(program.run(cfg)["stat"]["runtime"] for _ in range(3)) for program in (mcsim, pmcxcl)
+            statistics.median(program.run(cfg)["stat"]["runtime"] for _ in range(3))
+            for program in (mcsim, pmcxcl)
         )
         rows.append(f"| {name} | {own:.0f} | {peer:.0f} | {peer / own:.1f} |")
     print("| Case | mcsim, ms | pmcxcl, ms | Ratio |\n|---|---|---|---|", *rows, sep="\n")

@@ -14,17 +14,23 @@ FUNCTION void count_in_image(const WorkItem* item, const Photon* p) {
     }
     const Vector position = position_of(world, track);
     const Vector from_centre = difference(position, camera->centre);
-    const float column = fma(0.5F, (float)camera->columns, inner(from_centre, camera->across));
-    const float row = fma(0.5F, (float)camera->rows, inner(from_centre, camera->down));
-    if (!(column >= 0.0F && column < (float)camera->columns && row >= 0.0F && row < (float)camera->rows) ||
+    const float across = inner(from_centre, camera->across);
+    const float down = inner(from_centre, camera->down);
+    // The sides of a box that just fills the view lie on its border, and rounding must not let some of them
+    // in.
+    const float under_half = 0.499995F;
+    if (!(fabs(across) < under_half * (float)camera->columns &&
+          fabs(down) < under_half * (float)camera->rows) ||
         find_entry(world, along(position, camera->clearance, track->direction), track->direction).label !=
             0) {
         return;
     }
+    const uint column = (uint)fma(0.5F, (float)camera->columns, across);
+    const uint row = (uint)fma(0.5F, (float)camera->rows, down);
     const uint pixels = camera->columns * camera->rows;
     const uint image = scene->gates * pixels;
     const uint pixel = bin_of(world, track->time, scene->gates_per_time, scene->gates) * pixels +
-                       (uint)row * camera->columns + (uint)column;
+                       row * camera->columns + column;
     const Stokes stokes = stokes_about(track, normalised(camera->across));
     for (uint pattern = 0; pattern < patterns_of(world); ++pattern) {
         const uint counter = camera->counters + emitter_of(p, pattern) * (POLARISED ? 4 : 1) * image + pixel;

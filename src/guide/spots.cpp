@@ -125,15 +125,17 @@ std::vector<Spots> ring_spots(const Scene& scene) {
     return spots;
 }
 
-/// The faces in the camera's view that are turned towards it.
+/// The faces in the camera's view through which light can leave within its aperture. That includes those
+/// which it sees edge-on, unless they are on the border of the view.
 Spots camera_spots(const Scene& scene) {
     const Camera& camera = scene.camera;
     const Vec3 right = camera_right(scene);
     Sample sample;
     any_surface_face(scene, {}, scene.extent(), [&](const SurfaceFace& face) {
         const Vec3 offset = face.centre - camera.position;
-        const double margin = std::ranges::max(face.voxel_size);
-        if (dot(face.inward, camera.direction) > 0.1 &&
+        const double facing = dot(face.inward, camera.direction);
+        const double margin = std::ranges::max(face.voxel_size) * (facing > 0.1 ? 1 : -0.01);
+        if (facing > -camera.numerical_aperture / scene.media[0].n &&
             2 * std::abs(dot(offset, right)) < camera.width + margin &&
             2 * std::abs(dot(offset, camera.up)) < camera.height + margin) {
             sample.add(inside_of(face));

@@ -114,11 +114,9 @@ TEST_CASE("Session has MCX's defaults and settings") {
 }
 
 TEST_CASE("what is not supported is refused by name") {
-    check_refusals(
-        {{R"("Domain": {"MieScatter": [[0, 1, 1, 1.5, 1.3]]})", "polarised light is not supported"},
-         {R"("Domain": {"MediaFormat": "svmc"})", "a list of shapes paints labels"},
-         {R"("Session": {"OutputType": "A"})", "lets the detectors shine, and there are none"},
-         {R"("Session": {"ZipType": "lzip"})", "lzip is not supported"}});
+    check_refusals({{R"("Domain": {"MediaFormat": "svmc"})", "a list of shapes paints labels"},
+                    {R"("Session": {"OutputType": "A"})", "lets the detectors shine, and there are none"},
+                    {R"("Session": {"ZipType": "lzip"})", "lzip is not supported"}});
     CHECK_THAT(refusal({.bench = "colin27"}), ContainsSubstring("--dumpjson"));
 }
 

@@ -27,7 +27,8 @@ class Trial:
         self.hollow = False
         self.format = "byte"
         self.spare_rows = 0
-        self.sweeps = False
+        self.sweeps = self.fluoresces = False
+        self.scatterers = None
         self.smooth = self.graded = False
         self.scene = box(self.size, [], {"Pos": [6.5, 4.5, -2]}, photons=PHOTONS)
         self.scene["Session"] |= {"CurveBins": 7}
@@ -68,7 +69,20 @@ class Trial:
         if self.sweeps:
             scene["Domain"]["Wavelengths"] = [700, 800]
             media = [medium | {"mua": [medium["mua"], 2 * medium["mua"]]} for medium in media]
-        scene["Domain"]["Media"] += media + media[:1] * self.spare_rows
+        if self.fluoresces:
+            # The dye is a part of the layer's mua, so the exciting light is as without it.
+            scene["Optode"]["Source"]["WaveLength"] = 700
+            dye = {"mua": 0.03, "Yield": [0, 0.5], "Lifetime": 1e-11}
+            media[0] |= {"mua": [mua - dye["mua"] for mua in media[0]["mua"]], "Fluorophore": dye}
+        if self.scatterers == "two terms":
+            media[1] = {key: value for key, value in media[1].items() if key != "g"}
+            media[1]["Phase"] = {"g1": 0.8, "g2": -0.4, "Share": 0.75}
+        media += media[:1] * self.spare_rows
+        if self.scatterers == "spheres":
+            scene["Optode"]["Source"] |= {"WaveLength": 700, "IQUV": [1, 0.6, 0, 0.8]}
+            scene["Domain"]["MieScatter"] = [[m["mua"], 0.15, 0, 1.8, m["n"]] for m in media]
+            media = [medium | {"g": 1} for medium in media]  # which keeps its mus
+        scene["Domain"]["Media"] += media
         scene["Domain"] |= {"VolumeFile": "volume.bin", "Dim": self.size, "MediaFormat": self.format}
         if self.smooth:
             ball = {"Unit": "grid-mm", "Tag": 2, "O": [3.5, 1.2, 1.4], "R": 1.2}
@@ -83,9 +97,10 @@ class Trial:
 
 def flatten(optodes):
     for optode in [optodes["Source"], *optodes["Detector"]]:
-        positions = np.array(optode["Pos"], float)
-        positions[..., 1] = 0.5
-        optode["Pos"] = positions.tolist()
+        for key in optode.keys() & {"Pos", "End"}:
+            positions = np.array(optode[key], float)
+            positions[..., 1] = 0.5
+            optode[key] = positions.tolist()
 
 
 def nothing(trial):
@@ -133,6 +148,8 @@ FACTORS = {
         "patterns": source(
             Type="pattern", Param1=[4, 0, 0, 2], Param2=[0, 3, 0, 2], SrcNum=2, Pattern=PATTERNS
         ),
+        "diffuser": source(Type="diffuser", Pos=[3.5, 4.5, 1.6], End=[8.5, 3.5, 2.5]),
+        "glowing label": source(Type="glow", Label=3),
     },
     "volume": {
         "labels": nothing,
@@ -165,7 +182,11 @@ FACTORS = {
     "outside": switch("water outside", keys("Domain", Media=[AIR | {"n": 1.33}])),
     "gscatter": switch("gscatter", keys("Session", GScatter=2)),
     "roulette": switch("roulette", keys("Session", MinEnergy=0.4)),
-    "phase": switch("phase table", keys("Domain", InverseCDF=[-0.2, 0.5, 0.8, 0.9])),
+    "phase": switch("phase table", keys("Domain", InverseCDF=[-0.2, 0.5, 0.8, 0.9]))
+    | {
+        "a medium's own phase function": attributes(scatterers="two terms"),
+        "polarised": attributes(scatterers="spheres"),
+    },
     "plane": switch("two dimensions", attributes(size=[12, 1, 6])),
     "hollow": switch("zero voxels", attributes(hollow=True)),
     "voxel": switch("small voxels", keys("Domain", LengthUnit=0.6))
@@ -173,20 +194,30 @@ FACTORS = {
     "surfaces": switch("smooth surfaces", attributes(smooth=True)),
     "tally": switch("bins", keys("Session", Tally={"Bin": [3, 2, 1]})),
     "rows": switch("long table of media", attributes(spare_rows=300)),
-    "sweep": switch("sweep", attributes(sweeps=True)),
+    "sweep": switch("sweep", attributes(sweeps=True))
+    | {"fluorescence": attributes(sweeps=True, fluoresces=True)},
+    "camera": switch("camera", keys("Optode", Camera={"Dir": [0, 0, 1], "NA": 0.8, "Pixels": [3, 2]})),
+    "probes": switch("isotropic probe", keys("Optode", IsotropicProbes=[[7.5, 0.5, 4.5, 0.1]])),
     "detectors": switch("fibre and rectangle", built_detectors),
     "rings": switch("rings", keys("Optode", Rings={"Count": 12, "Width": 1.5})),
     "frequency": switch("frequencies", source(Frequency=[0, 1e9])) | {"one frequency": source(Frequency=3e9)},
     "timing": switch("annulus, response, moments and correlation", timing),
     "instrument": {"every pair": nothing, "channels": nothing, "detectors shine": nothing},
-    "power": switch("power", source(Power=450)),
+    "power": switch("power", source(Power=450)) | {"exposure": source(Power=450, Exposure=2)},
     "records": switch("few records", keys("Session", MaxDetPhoton=100)),
     "errors": switch("volume without errors", keys("Session", DoSaveError=False)),
     "trajectories": switch("trajectories", keys("Session", DebugFlag="M", MaxJumpDebug=2000)),
 }
 
 CLASHES = [
-    {"properties by voxel", "sweep"},
+    *(
+        {"properties by voxel", other}
+        for other in ("sweep", "fluorescence", "polarised", "a medium's own phase function")
+    ),
+    *({"polarised", other} for other in ("two dimensions", "gscatter")),
+    *({"isotropic probe", other} for other in ("without volume", "bins")),
+    {"camera", "two dimensions"},
+    {"fluorescence", "annulus, response, moments and correlation"},
     {"properties by voxel", "smooth surfaces"},
     {"mixed labels", "smooth surfaces"},
     {"properties by voxel", "annulus, response, moments and correlation"},

@@ -57,7 +57,9 @@ def test_a_clear_slab_gives_the_closed_form(dye_mua):
     scene = dyed([2, 2, 2], [medium], {"Pos": [1, 1, 0]}, photons=200_000)
     result = mcsim.simulate(changed(scene, Session={"BCFlags": "cc_cc_"}, Domain={"LengthUnit": 2}))
     for share, under in (("reflected", lambda z: z), ("transmitted", lambda z: thickness - z)):
-        leaving, _ = quad(lambda z, t=under: np.exp(-exciting * z) * expn(2, emitted * t(z)) / 2, 0, thickness)
+        leaving, _ = quad(
+            lambda z, t=under: np.exp(-exciting * z) * expn(2, emitted * t(z)) / 2, 0, thickness
+        )
         value, error = (result[f"energy/{share}{end}"][1] for end in ("", "_error"))
         assert agree(value, error, dye_mua * 0.5 * RATIO * leaving)
         assert error < 0.01 * value
@@ -65,11 +67,19 @@ def test_a_clear_slab_gives_the_closed_form(dye_mua):
 
 def test_a_signal_is_the_product_of_forward_and_adjoint_fluences():
     """By reciprocity, a detector of area A takes A / 4 of the fluence that it gives as a Lambertian source."""
-    scene = with_insert(photons=300_000)
+    scene = with_insert(photons=500_000)
     result = mcsim.simulate(scene)
     adjoint = changed(scene, Session={"RNGSeed": 8}, Domain={"Wavelengths": [800]})
-    adjoint["Domain"]["Media"] = [AIR, *({"mua": mua, "mus": 1.5, "g": 0.5, "n": 1.4} for mua in (0.02, 0.03))]
-    adjoint["Optode"]["Source"] = {"Type": "disk", "Pos": [13, 10, 0], "Dir": [0, 0, 1, "-_Inf_"], "Param1": [2]}
+    adjoint["Domain"]["Media"] = [
+        AIR,
+        *({"mua": mua, "mus": 1.5, "g": 0.5, "n": 1.4} for mua in (0.02, 0.03)),
+    ]
+    adjoint["Optode"]["Source"] = {
+        "Type": "disk",
+        "Pos": [13, 10, 0],
+        "Dir": [0, 0, 1, "-_Inf_"],
+        "Param1": [2],
+    }
     product = result.fluence[0, 0] * mcsim.simulate(adjoint).fluence[0]
     expected = 0.05 * 0.2 * RATIO * product[3:6, 8:12, 9:13].sum() * np.pi * 2**2 / 4
     signal, error = (result[f"detectors/signal{end}"][1, 0] for end in ("", "_error"))
@@ -82,13 +92,18 @@ def test_the_decay_has_the_lifetime():
     lifetime = 4e-10
     window = {"Forward": {"T1": 8e-9, "Dt": 8e-9}, "Session": {"CurveBins": 40}}
     prompt, delayed = (
-        mcsim.simulate(with_insert(DYE | {"Lifetime": time}, photons=200_000), window) for time in (0, lifetime)
+        mcsim.simulate(with_insert(DYE | {"Lifetime": time}, photons=200_000), window)
+        for time in (0, lifetime)
     )
-    times, errors = ([one[f"detectors/mean_time{end}"][1, 0] for one in (prompt, delayed)] for end in ("", "_error"))
+    times, errors = (
+        [one[f"detectors/mean_time{end}"][1, 0] for one in (prompt, delayed)] for end in ("", "_error")
+    )
     assert agree(times[1] - times[0], np.hypot(*errors), lifetime)
     assert times[0] > 6 * 1.4 / LIGHT_MM_PER_S  # down to the dye and back
     curve, error = (delayed[f"detectors/curve{end}"][1, 0, 2:9] for end in ("", "_error"))
-    (slope, _), covariance = np.polyfit(delayed["curve_time"][2:9], np.log(curve), 1, w=curve / error, cov="unscaled")
+    (slope, _), covariance = np.polyfit(
+        delayed["curve_time"][2:9], np.log(curve), 1, w=curve / error, cov="unscaled"
+    )
     assert agree(-slope, np.sqrt(covariance[0, 0]), 1 / lifetime)
 
 

@@ -31,6 +31,20 @@ SMOOTH = {
 }
 
 
+DYED = {"mua": 0.1, "mus": 1, "g": 1, "n": 1.3, "Fluorophore": {"mua": 0.2, "Yield": [0, 0.5]}}
+OPTICS = {
+    "Domain": {
+        "Wavelengths": [700, 800],
+        "Media": [[0, 0, 1, 1], DYED, DYED],
+        "MieScatter": [[0.2, 0.3, 0, 1.6, 1.3]] * 2,
+    },
+    "Optode": {
+        "Source": {"Type": "glow", "Label": 2, "WaveLength": 700},
+        "Camera": {"Dir": [0, 0, 1], "NA": 0.9},
+    },
+}
+
+
 @pytest.mark.parametrize(
     "flags",
     [
@@ -38,6 +52,7 @@ SMOOTH = {
         ["-O", "J", "-D", "M"],
         ["-O", "L", "-e", "0.05", "-d", "0"],
         ["-O", "J", "--guide", "curves"],
+        ["-j", json.dumps(OPTICS), "--guide", "camera"],
     ],
 )
 def test_kernels_are_clean(tmp_path, flags):
@@ -46,6 +61,6 @@ def test_kernels_are_clean(tmp_path, flags):
     subprocess.run([*command, *flags], cwd=tmp_path, env=os.environ | {"MCSIM_CACHE_DIR": "."}, check=True)
     summary = json.loads((tmp_path / "run.json").read_text())
     assert "Oclgrind" in summary["devices"][0]["name"]
-    assert summary["photons"] == 150
+    assert summary.get("wavelengths", [summary])[0]["photons"] == 150
     assert summary["energy"]["absorbed"] > 0.2
     assert (tmp_path / "oclgrind.log").read_text() == ""

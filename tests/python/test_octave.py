@@ -142,6 +142,8 @@ def test_the_manuals_examples_run(tmp_path):
     examples = re.findall(r"```matlab\n(.*?)```", (ROOT / "docs/matlab.md").read_text(), re.DOTALL)
     got = octave(tmp_path, {"nphoton": 0}, "clear cfg\n" + "".join(examples) + "text = mcsimlab('version');")
     assert got["jacobian"]["data"].shape == (60, 60, 60)
+    assert got["emitted"].shape == (60, 60)
+    assert got["emitted"].sum() > 0
     assert got["text"].startswith("mcsim " + mcsim.version())
 
 
@@ -206,3 +208,29 @@ cap = mcsimlab(cfg);"""
     expected = mcsim.run(cfg, channels=[[1, 2], [1, 1]], outputtype="jacobian")["result"]
     assert_equal(got["cap"]["channels"]["g1"].T, expected["channels/g1"])
     assert_equal(got["cap"]["sensitivity"]["mua"].toarray(), expected.sensitivity().toarray())
+
+
+def test_polarised_light(tmp_path):
+    cfg = with_detectors(1) | {"nphoton": 1000, "issaveseed": 0, "savedetflag": "dpwi", "istrajstokes": 1}
+    cfg |= {"polprop": [[0.01, 0.1, 1, 1.59, 1.33]] * 2, "lambda": 632.8, "srciquv": [1, 0, 1, 0]}
+    got = octave(tmp_path, cfg, "[fluence, detected, ~, ~, paths] = mcsimlab(cfg);")
+    expected = mcsim.mcxlab(cfg | {"debuglevel": "M"})
+    assert_equal(got["fluence"]["data"], expected["flux"])
+    assert_equal(got["paths"]["iquv"], expected["traj"]["iquv"])
+    for field in ("s", "prop"):
+        assert_equal(got["detected"][field], expected["detp"][field])
+
+
+def test_glowing_tissue_a_diffuser_and_their_doses(tmp_path):
+    cfg = two_layers(1) | {"nphoton": 1000, "srcpower": 50, "exposure": 2, "doselevels": [1, 10]}
+    cfg |= {"isoprobes": [[8, 8, 5, 1], [9, 8, 5, 1]]}
+    glow = {"srctype": "glow", "brightness": np.random.default_rng(1).random(cfg["vol"].shape)}
+    diffuser = {"srctype": "diffuser", "srcpos": [5, 5, 5], "srcend": [12, 9, 6]}
+    for name, source in (("glow", glow), ("diffuser", diffuser)):
+        keys = {key: value for key, value in cfg.items() if key not in ("srcpos", "srcdir")} | source
+        (tmp_path / name).mkdir()
+        got = octave(tmp_path / name, keys, "fluence = mcsimlab(cfg);")["fluence"]
+        expected = mcsim.mcxlab(keys)["result"]
+        for path in ("dose/covering", "dose/share_above", "probes/dose"):
+            group, field = path.split("/")
+            assert_equal(got[group][field].T, expected[path])

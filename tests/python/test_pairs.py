@@ -16,6 +16,7 @@ class Case:
 
     def __init__(self, row, folder):
         self.choices = set(row.values())
+        self.choices |= {"sweep"} if self.has("fluorescence") else set()
         self.folder = folder
         self.trial = Trial(row)
         self.result = self.simulate()
@@ -47,7 +48,8 @@ class Case:
 
 def shares_add_to_one(case):
     for entry in case.result.summary.get("wavelengths", [case.result.summary]):
-        assert sum(entry["energy"][share] for share in SHARES) == pytest.approx(1, abs=2e-5)
+        whole = entry["energy"].get("emitted") or 1
+        assert sum(entry["energy"][share] for share in SHARES) == pytest.approx(whole, abs=2e-5)
 
 
 def volume_and_media_add_to_the_absorbed_share(case):
@@ -66,9 +68,44 @@ def volume_and_media_add_to_the_absorbed_share(case):
 
 
 def doses_add_to_the_summary(case):
-    if case.has_volume and case.has("power"):
-        absorbed_mw = sum(medium["absorbed_mw"] for medium in case.result.summary["media"])
-        assert (case["dose/absorbed"] * case.tissue_volumes()).sum() == pytest.approx(absorbed_mw, rel=1e-5)
+    if case.has_volume and case.has("power", "exposure"):
+        key = "absorbed_mw" if case.has("power") else "absorbed_mj"
+        absorbed = sum(medium[key] for medium in case.result.summary["media"])
+        assert (case["dose/absorbed"] * case.tissue_volumes()).sum() == pytest.approx(absorbed, rel=1e-5)
+        assert case["dose/covering"][..., 0].max() == case["dose/fluence"].max()
+
+
+def light_is_emitted_as_the_dye_absorbs(case):
+    if case.has("fluorescence") and not case.has("late start", "patterns", "sources apart"):
+        absorbed = case["media/absorbed"][0, [0, *range(3, 3 + case.trial.spare_rows)]].sum()
+        expected = absorbed * 0.03 / MEDIA[0]["mua"] * 0.5 * 700 / 800
+        emitted, error = (case.result[f"energy/emitted{end}"][1] for end in ("", "_error"))
+        assert emitted == pytest.approx(
+            expected, abs=SIGMAS * np.hypot(error, case["media/absorbed_error"][0, 0])
+        )
+
+
+def an_image_adds_to_its_signal(case):
+    if case.has("camera"):
+        area = abs(np.diff(case.result["camera_x"])[0] * np.diff(case.result["camera_y"])[0])
+        signals = [
+            entry["signal"] for entry in case.result.summary["camera"] if entry.get("wavelength", 700) == 700
+        ]
+        assert case.total("camera/image") * area == pytest.approx(signals, rel=1e-5)
+        assert min(signals) > 0
+
+
+def a_probe_reads_its_voxel(case):
+    if case.has("isotropic probe") and not case.has("graded voxels"):
+        assert case["probes/fluence"][:, 0] == pytest.approx(case["fluence"][..., 4, 0, 7], rel=1e-5)
+
+
+def light_is_at_most_fully_polarised(case):
+    if case.has("polarised"):
+        stokes = case["detectors/stokes"]
+        assert stokes[..., 0] == pytest.approx(case["detectors/signal"], rel=1e-6)
+        degree = np.linalg.norm(stokes[..., 1:], axis=-1) / stokes[..., 0]
+        assert np.all((degree > 0) & (degree < 1))
 
 
 def rings_add_to_the_light_that_came_back(case):
@@ -208,6 +245,10 @@ INVARIANTS = [
     shares_add_to_one,
     volume_and_media_add_to_the_absorbed_share,
     doses_add_to_the_summary,
+    light_is_emitted_as_the_dye_absorbs,
+    an_image_adds_to_its_signal,
+    a_probe_reads_its_voxel,
+    light_is_at_most_fully_polarised,
     rings_add_to_the_light_that_came_back,
     detectors_agree_with_themselves,
     records_give_the_signal,

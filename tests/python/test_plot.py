@@ -49,8 +49,12 @@ def test_a_gate_has_the_fluence(result):
 def test_the_other_subjects(result):
     image = result.plot("camera").collections[0].get_array()
     assert image.filled(0) == pytest.approx(result["camera/image"][0].sum(0))
-    assert np.array_equal(result.plot("histogram").lines[0].get_xdata()[:50], result["dose/covering"][0, 0, :50])
-    assert np.array_equal(result.plot("curves", wavelength=900).lines[1].get_ydata(), result["detectors/curve"][2, 1])
+    assert np.array_equal(
+        result.plot("histogram").lines[0].get_xdata()[:50], result["dose/covering"][0, 0, :50]
+    )
+    assert np.array_equal(
+        result.plot("curves", wavelength=900).lines[1].get_ydata(), result["detectors/curve"][2, 1]
+    )
     assert np.array_equal(result.plot("spectrum").lines[1].get_ydata(), result["detectors/signal"][:, 1])
 
 

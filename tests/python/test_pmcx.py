@@ -130,7 +130,7 @@ def test_trajectories_start_at_the_source():
         ({"srctype": "pensil"}, r"cfg\['srctype'\].*pencil"),
         ({"vol": np.ones((20, 16, 12, 2), np.float32)}, "components first"),
         ({"vol": np.full((4, 4, 4), 1j)}, "real numbers"),
-        ({"polprop": [[0, 1, 1, 1, 1]]}, "polarised light"),
+        ({"polprop": [[0, 1, 1, 1, 1]]}, r"cfg\['polprop'\]: has 1 rows"),
         ({"omega": 1e9, "issaveerror": 1}, "cannot be used with omega"),
         ({"gpuid": 40}, "device"),
         ({"workload": [-1]}, "workload"),

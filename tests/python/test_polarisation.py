@@ -60,7 +60,7 @@ def test_a_surface_at_brewsters_angle_reflects_only_s_light():
     angle = np.arctan(1.51)
     direction = [np.sin(angle), 0, np.cos(angle)]
     p, s = (clear_glass([1, q, 0, 0], direction, [1, 2, -1], DoSpecular=True).energy for q in (1, -1))
-    assert (p["specular"], p["transmitted"]) == pytest.approx((0, 1), abs=1e-6)
+    assert (p["specular"], p["faces"]["z+"]) == pytest.approx((0, 1), abs=1e-6)
     assert s["specular"] == pytest.approx(((1.51**2 - 1) / (1.51**2 + 1)) ** 2, rel=1e-5)
 
 
@@ -83,7 +83,10 @@ def test_a_mirror_face_is_a_plane_of_symmetry():
 
 def test_a_camera_sees_what_the_detector_does():
     camera = {"Dir": [0, 0, -1], "NA": 1.33, "Size": 9, "Pixels": 3}
-    changes = {"Optode": {"Camera": camera, "Source": {"IQUV": [1, 0, 0.6, 0.8]}}, "Session.BCFlags": "cc_cc_000001"}
+    changes = {
+        "Optode": {"Camera": camera, "Source": {"IQUV": [1, 0, 0.6, 0.8]}},
+        "Session.BCFlags": "cc_cc_000001",
+    }
     result = mcsim.simulate(SLAB, changes)
     i, _, u, v = (result[f"camera/{name}"].sum() * 1.5**2 for name in ("image", "q", "u", "v"))
     assert (i, v) == pytest.approx(result["detectors/stokes"][0, [0, 3]], rel=1e-5)
@@ -133,7 +136,9 @@ def test_pmcx_gets_its_fields():
 
 
 def reflected(medium, **domain):
-    scene = box([2, 2, 2], [{"mua": 0.05, "mus": 2, "n": 1} | medium], {"Pos": [1, 1, 0], "WaveLength": 632.8})
+    scene = box(
+        [2, 2, 2], [{"mua": 0.05, "mus": 2, "n": 1} | medium], {"Pos": [1, 1, 0], "WaveLength": 632.8}
+    )
     scene = changed(scene, Session={"BCFlags": "cc_cc_", "Photons": 200_000}, Domain=domain)
     result = mcsim.simulate(scene)
     assert mcsim.simulate(result.input).summary["tally_hash"] == result.summary["tally_hash"]
@@ -163,7 +168,9 @@ def test_other_phase_functions_agree_with_their_equals(tmp_path):
 
 def test_each_medium_scatters_by_its_own_function():
     phases = [{"g1": 0.9, "g2": -0.6, "Share": 0.8}, {"Radius": 0.25, "Index": 1.59}]
-    media = [{"mua": 0, "musp": 1, "n": 1.33} | keys for keys in ({"g": 0.3}, *({"Phase": p} for p in phases))]
+    media = [
+        {"mua": 0, "musp": 1, "n": 1.33} | keys for keys in ({"g": 0.3}, *({"Phase": p} for p in phases))
+    ]
     scene = box([6, 6, 6], media, {"Pos": [3, 3, 3], "WaveLength": 632.8})
     scene["Shapes"].append({"ZLayers": [[3, 4, 2], [5, 6, 3]]})
     result = mcsim.simulate(changed(scene, Session={"BCFlags": "______111111", "SaveDataMask": "DSM"}))
@@ -185,7 +192,10 @@ def with_phase(**phase):
         ({"Optode.Source.IQUV": [0, 0, 0, 0]}, "an intensity above 0"),
         ({"Domain.MieScatter": [[0, 250, 1, 1.59, 1.33]]}, "radius 250 micrometres"),
         ({"Domain.MieScatter": [[0, 0.25, 1, 1.33, 1.33]]}, "the two must differ"),
-        ({"Domain.MieScatter": [[0, 0.25, 1, 1.59, 1.33]] * 2}, "has 2 rows, but needs one for each of the 1 media"),
+        (
+            {"Domain.MieScatter": [[0, 0.25, 1, 1.59, 1.33]] * 2},
+            "has 2 rows, but needs one for each of the 1 media",
+        ),
         ({"Session.GScatter": 5}, "polarised light cannot be used with --gscatter"),
         ({"Shapes": [{"Grid": {"Tag": 1, "Size": [4, 1, 4]}}]}, "a run in two dimensions"),
         (with_phase(g1=0.9, Radius=1), "Media[1].Phase: must be one of"),

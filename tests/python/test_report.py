@@ -257,3 +257,23 @@ def test_a_cap_shows_each_channel_and_the_summed_sensitivity(browser, tmp_path):
     assert f"Channel 2: S1 to {HOSTILE}, 20 mm" in page.one("#channel").text
     assert len(page.all("#channel .curve")) >= 2
     assert "690 nm, S3-D2" in page.one("#detectors").text
+
+
+def test_doses_have_a_histogram_isodose_lines_and_probes(browser, tmp_path):
+    changes = {"Optode.Source.Power": 100, "Optode.IsotropicProbes": [{"Name": HOSTILE, "Pos": [6, 9, 3]}]}
+    html = report(tmp_path, "-j", json.dumps(changes))
+    page = Page(browser, html)
+    assert "mW/cm²" in page.one("#readout").text
+    assert len(page.all("#doses .curve")) == 2
+    assert HOSTILE in page.one("#doses").text
+    d90 = page.all("#doses tbody tr")[0].find_elements(By.CSS_SELECTOR, "td, th")[4].text
+    assert float(d90) == pytest.approx(stored(html, "dose/covering")[0, 90], rel=0.01)
+
+
+def test_a_sweep_shows_its_camera_and_draws_signals_against_the_wavelength(browser, tmp_path):
+    changes = {"Domain.Wavelengths": {"From": 500, "To": 990, "Count": 50}, "Session.DoSaveVolume": False}
+    changes["Optode.Camera"] = {"Dir": [0, 0, 1], "NA": 0.9, "Pixels": [5, 4]}
+    page = Page(browser, report(tmp_path, "-n", "500", "-j", json.dumps(changes)))
+    assert [page.one("#camera canvas").get_property(side) for side in ("width", "height")] == [5, 4]
+    assert "Wavelength (nm)" in page.one("#camera").text
+    assert all(len(chart.find_elements(By.CSS_SELECTOR, ".curve")) <= 12 for chart in page.all("svg"))

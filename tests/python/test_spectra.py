@@ -8,7 +8,13 @@ import pytest
 from program import box, changed, refusal, run
 
 # Molar extinction in 1/(cm mol/l) by Prahl's table, and absorption in 1/cm by Hale and Querry's.
-HAEMOGLOBIN = {420: (480360, 407560), 532: (43876, 40584), 660: (319.6, 3226.56), 800: (816, 761.72), 940: (1214, 693.44)}
+HAEMOGLOBIN = {
+    420: (480360, 407560),
+    532: (43876, 40584),
+    660: (319.6, 3226.56),
+    800: (816, 761.72),
+    940: (1214, 693.44),
+}
 WATER = {500: 0.00025, 700: 0.006, 800: 0.02, 970: 0.45, 1440: 28.8}
 
 
@@ -26,11 +32,21 @@ def test_whole_blood_and_water_agree_with_their_tables(tmp_path):
     for saturation in (1, 0, 0.7):
         mua = resolved(tmp_path, scene_with({"Blood": 1, "SO2": saturation}, HAEMOGLOBIN))
         assert mua == pytest.approx(saturation * oxy + (1 - saturation) * deoxy, rel=1e-3)
-    assert resolved(tmp_path, scene_with({"Water": 1}, WATER)) == pytest.approx(np.array([*WATER.values()]) / 10)
+    assert resolved(tmp_path, scene_with({"Water": 1}, WATER)) == pytest.approx(
+        np.array([*WATER.values()]) / 10
+    )
 
 
 def test_contents_add_up_at_a_single_wavelength(tmp_path):
-    contents = {"Blood": 0.002, "SO2": 1, "Hemoglobin": 120, "Water": 0.65, "Fat": 0.1, "Melanin": 0.03, "Rest": 0.01}
+    contents = {
+        "Blood": 0.002,
+        "SO2": 1,
+        "Hemoglobin": 120,
+        "Water": 0.65,
+        "Fat": 0.1,
+        "Melanin": 0.03,
+        "Rest": 0.01,
+    }
     scene = scene_with(contents, [])
     scene["Optode"]["Source"]["WaveLength"] = 930
     blood = 1222 * 2.303 * 120 / 64_500 / 10

@@ -98,12 +98,16 @@ def test_histograms_agree_with_numpy(size):
     labels[-2:, :, -2:] = 3
     levels = [0.5, 20, 300]
     scene = lit([1] * 3, [TISSUE | {"mua": 0.3}] * 3, {"Pos": [4.5, 4.5, 0], "Dir": [0, 0, 1], "Power": 100})
-    result = mcsim.simulate(changed(scene, Shapes=labels, Session={"DoseLevels": levels}, Domain={"LengthUnit": 0.5}))
+    result = mcsim.simulate(
+        changed(scene, Shapes=labels, Session={"DoseLevels": levels}, Domain={"LengthUnit": 0.5})
+    )
     for row, entry in enumerate(result.summary["doses"]):
         doses = result["dose/fluence"].T[labels == entry["label"]]
         # Just under each share, so that rounding cannot move a tie to the next voxel.
         shares = np.clip(np.arange(101) / 100 - 1e-12, 0, 1)
-        assert np.array_equal(result["dose/covering"][row], -np.quantile(-doses, shares, method="inverted_cdf"))
+        assert np.array_equal(
+            result["dose/covering"][row], -np.quantile(-doses, shares, method="inverted_cdf")
+        )
         counts, _ = np.histogram(doses, [*levels, np.inf])
         assert result["dose/share_above"][row] == pytest.approx(np.cumsum(counts[::-1])[::-1] / doses.size)
         assert entry["d90"] == result["dose/covering"][row, 90]
@@ -143,18 +147,30 @@ def test_an_image_is_as_someone_at_the_camera_sees_it():
     assert turned == pytest.approx(np.rot90(image), abs=2e-5)
 
 
+def test_the_sides_of_a_box_that_fills_the_view_are_not_in_it():
+    source = {"Type": "isotropic", "Pos": [2, 2, 19], "Dir": [0, 0, 1]}
+    scene = lit([4, 4, 20], [AIR], source, 400_000, Camera={"Dir": [0, 0, 1], "NA": 0.9})
+    (taken,) = mcsim.simulate(scene).summary["camera"]
+    top = np.arcsin(2**2 / (2**2 + 19**2)) / np.pi  # the face's share of the sphere
+    assert taken["signal"] == pytest.approx(top, abs=SIGMAS * taken["signal_error"])
+
+
 def test_tissue_hides_what_is_behind_it():
     scene = lambertian_patch(NA=0.1)
     scene["Optode"]["Source"]["Pos"][2] = 9.001
     scene["Shapes"] = [{"Grid": {"Tag": 0, "Size": [10, 8, 12]}}, {"ZLayers": [10, 12, 1]}]
     whole = mcsim.simulate(scene).summary["camera"][0]["signal"]
     scene["Shapes"].append({"Box": {"Tag": 1, "O": [0, 0, 2], "Size": [6, 8, 1]}})
-    assert (whole, mcsim.simulate(scene).summary["camera"][0]["signal"]) == pytest.approx((0.01, 0), abs=0.0015)
+    assert (whole, mcsim.simulate(scene).summary["camera"][0]["signal"]) == pytest.approx(
+        (0.01, 0), abs=0.0015
+    )
 
 
-def test_light_is_guided_to_a_camera():
+@pytest.mark.parametrize("size", [24, 30])  # the box's sides are on the border of the view, or within it
+def test_light_is_guided_to_a_camera(size):
     source = {"Type": "glow", "Label": 2}
-    scene = lit([24, 24, 24], [TISSUE | {"mua": 0.1}] * 2, source, Camera={"Dir": [0, 0, 1], "NA": 0.7, "Pixels": 4})
+    camera = {"Dir": [0, 0, 1], "NA": 0.7, "Pixels": 4, "Size": size}
+    scene = lit([24, 24, 24], [TISSUE | {"mua": 0.1}] * 2, source, Camera=camera)
     scene["Shapes"].append({"Sphere": {"Tag": 2, "O": [12, 12, 14], "R": 2}})
     (plain,) = mcsim.simulate(scene, photons=1e6).summary["camera"]
     result = mcsim.simulate(scene, guide="camera", until_error="4%")

@@ -16,8 +16,8 @@ struct Pin {
 };
 
 /// Each entry of the file is an overlay on its base. "media" repeats the last medium up to that count of
-/// rows, "replayed_every" makes it a replay of every so-manyth photon, and "from_labels" first turns the base
-/// into a volume of labels.
+/// rows, "replayed_every" makes it a replay of every so-manyth photon, "from_labels" first turns the base
+/// into a volume of labels, and "stage" picks one of a sweep.
 inline std::vector<Pin> read_pins(const std::string& file) {
     const auto document = mcsim::Json::parse(std::ifstream(file));
     std::vector<Pin> pins;
@@ -32,6 +32,9 @@ inline std::vector<Pin> read_pins(const std::string& file) {
                 replay.numbers.push_back(i * step);
             }
             scene.replay = std::make_shared<mcsim::Replay>(replay);
+        }
+        if (entry.contains("stage")) {
+            scene = scene.at_stage(entry["stage"]);
         }
         pins.push_back({entry["name"], scene, entry["digest"], entry["tally_hash"],
                         entry.contains("before_medium_sums")});

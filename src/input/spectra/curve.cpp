@@ -124,7 +124,8 @@ TwoColumns::TwoColumns(std::string_view text) {
         throw InputError("it needs two or more lines that are two numbers each");
     }
     require_plain_commas(rows);
-    const bool falls = number_in(rows[1], 0) < number_in(rows[0], 0);
+    const double first = number_in(rows[0], 0);
+    const bool falls = number_in(rows[1], 0) < first;
     for (const TextRow& row : rows) {
         const double place = number_in(row, 0);
         if (!curve.x.empty() && !(falls ? place < curve.x.back() : place > curve.x.back())) {

@@ -62,7 +62,9 @@ def _draw_field(ax: Any, result: "Result", axes: list[str], values: NDArray[Any]
     peak = float(abs(values).max()) or 1.0
     least = max(float(lit.filled(peak).min()), peak / 10**_DECADES)
     edges = [_edges(result, axis) for axis in reversed(axes)]
-    mesh = ax.pcolormesh(*edges, lit, norm=LogNorm(min(least, peak / 10), peak), cmap="magma", rasterized=True)
+    mesh = ax.pcolormesh(
+        *edges, lit, norm=LogNorm(min(least, peak / 10), peak), cmap="magma", rasterized=True
+    )
     upright, across = (f"{axis.removeprefix('camera_')} (mm)" for axis in axes)
     ax.set(xlabel=across, ylabel=upright, aspect="equal")
     return ax.figure.colorbar(mesh, ax=ax, label=title)
@@ -83,14 +85,21 @@ def _draw_slice(ax: Any, result: "Result", where: Where) -> None:
     values = _selected(result, path, tuple(shown), where)
     quantity = "Fluence rate" if result.units[path].startswith("mW") else "Fluence"
     bar = _draw_field(ax, result, shown, values, f"{quantity} ({_pretty(result.units[path])})")
-    ax.set_title(", ".join(f"{a} = {result[a][_nearest(result, a, where[a])]:g} mm" for a in space if a in where))
+    ax.set_title(
+        ", ".join(f"{a} = {result[a][_nearest(result, a, where[a])]:g} mm" for a in space if a in where)
+    )
     if path == "dose/fluence" and min(values.shape) > 1 and values.max() > 0:
         decades = 10.0 ** np.arange(np.ceil(np.log10(bar.norm.vmin)), np.log10(bar.norm.vmax))
         levels = result.get("dose_level", decades)
         logarithms = np.ma.log10(values)
         lines = ax.contour(
-            result[shown[1]], result[shown[0]], logarithms, np.log10(levels),
-            colors="white", linewidths=0.8, linestyles="solid",
+            result[shown[1]],
+            result[shown[0]],
+            logarithms,
+            np.log10(levels),
+            colors="white",
+            linewidths=0.8,
+            linestyles="solid",
         )
         ax.clabel(lines, fmt=lambda exponent: f"{10**exponent:.3g}", fontsize="small")
 
@@ -98,13 +107,17 @@ def _draw_slice(ax: Any, result: "Result", where: Where) -> None:
 def _draw_camera(ax: Any, result: "Result", where: Where) -> None:
     path = _first_of(result, ("camera/image",), "Optode.Camera")
     axes = ["camera_y", "camera_x"]
-    _draw_field(ax, result, axes, _selected(result, path, tuple(axes), where), "Light in the aperture (1/mm²)")
+    _draw_field(
+        ax, result, axes, _selected(result, path, tuple(axes), where), "Light in the aperture (1/mm²)"
+    )
 
 
 def _draw_histogram(ax: Any, result: "Result", where: Where) -> None:
     path = _first_of(result, ("dose/covering",), "the volume, and a Power or a PulseEnergy")
     names = {entry["label"]: entry["name"] for entry in result.summary["doses"]}
-    for label, doses in zip(result["label"], _selected(result, path, ("label", "coverage"), where), strict=True):
+    for label, doses in zip(
+        result["label"], _selected(result, path, ("label", "coverage"), where), strict=True
+    ):
         if doses[0] > 0:
             lit = doses > 0
             ax.semilogx(doses[lit], result["coverage"][lit], label=names[label] or f"medium {label:g}")
