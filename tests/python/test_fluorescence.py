@@ -66,7 +66,7 @@ def test_a_clear_slab_gives_the_closed_form(dye_mua):
 
 
 def test_a_signal_is_the_product_of_forward_and_adjoint_fluences():
-    """By reciprocity, a detector of area A takes A / 4 of the fluence that it gives as a Lambertian source."""
+    """By reciprocity, a detector of area A takes A / 4 of its fluence as a Lambertian source."""
     scene = with_insert(photons=500_000)
     result = mcsim.simulate(scene)
     adjoint = changed(scene, Session={"RNGSeed": 8}, Domain={"Wavelengths": [800]})

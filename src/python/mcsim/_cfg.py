@@ -146,9 +146,7 @@ def has_objects(rows: object) -> bool:
 def _direct_flags(cfg: Cfg) -> Flags:
     flags: Flags = {}
     for field in (field for field in _FIELDS.values() if field.name in cfg):
-        if field.use == "value":
-            flags |= _flag(field.name, cfg[field.name])
-        elif field.use == "rows" and has_objects(cfg[field.name]):
+        if field.use == "value" or (field.use == "rows" and has_objects(cfg[field.name])):
             flags |= _flag(field.name, cfg[field.name])
         elif field.use == "rows" and np.size(cfg[field.name]) > 0:
             flags |= _flag(field.name, np.atleast_2d(cfg[field.name]))

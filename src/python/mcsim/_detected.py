@@ -37,7 +37,7 @@ class SomePhotons(dict[str, Any]):
 def detphoton(
     detp: NDArray[np.float32], medianum: int, savedetflag: str, issaveref: int = 0, srcnum: int = 1
 ) -> dict[str, Any]:
-    """Split the table that `run` gives into `detid`, `srcid`, `nscat`, `ppath`, `mom`, `p`, `v`, `w0` and `s`.
+    """Split the table from `run` into `detid`, `srcid`, `nscat`, `ppath`, `mom`, `p`, `v`, `w0` and `s`.
 
     Each field has a row for each photon. `medianum` counts the media after row 0, and `savedetflag` has the
     letters of the columns. With shared patterns (`srcnum` > 1), `w0` is the index of the pattern's pixel.
