@@ -120,7 +120,7 @@ void add_trajectories(const Scene& scene, std::span<const TrajectoryPoint> point
                            &TrajectoryPoint::source);
     std::ranges::transform(points, arrays.whole("trajectories/weight", "1", {rows}).begin(),
                            &TrajectoryPoint::weight);
-    if (scene.recording.trajectory_stokes) {
+    if (scene.traces_stokes()) {
         auto stokes = arrays.whole("trajectories/stokes", "1", {rows, {"iquv", 4}}).begin();
         for (const TrajectoryPoint& point : points) {
             stokes = std::ranges::copy(iquv(point.stokes), stokes).out;

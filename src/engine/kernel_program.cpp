@@ -28,12 +28,13 @@ std::array<DeviceInfo, 3> ever_plainer(const DeviceInfo& device) {
     return forms;
 }
 
-/// A CPU's buffers count towards the process's limit. It takes half of what is left, since there may be two.
+/// A CPU's buffers count towards the process's limit, and so does a tally on its way to the host's sums, at
+/// twice its size. There may be two such devices, so each takes a sixth of what is left.
 DeviceInfo within_allocation_limit(DeviceInfo device, const Scene& scene) {
     if (device.is_cpu() && allocation_limit() != UINT64_MAX) {
         const double left = static_cast<double>(allocation_limit()) - total_bytes(process_needs(scene));
         const double least = 1.25 * total_bytes(least_device_needs(scene)) + 32e6;  // with its lists
-        device.memory = std::min(device.memory, static_cast<std::uint64_t>(std::max(left / 2, least)));
+        device.memory = std::min(device.memory, static_cast<std::uint64_t>(std::max(left / 6, least)));
     }
     return device;
 }

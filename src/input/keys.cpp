@@ -125,6 +125,10 @@ Json& member_in_any_case(Json& object, const std::string& key) {
 }
 
 void place_dotted(Json& document, const std::string& path, Json value, Problems& problems) {
+    if (path.find('[') != std::string::npos) {  // messages name places so, which invites it
+        problems.error(path, "one item of a list cannot be set alone; give the whole list");
+        return;
+    }
     Json* slot = &document;
     std::istringstream parts(path);
     for (std::string part; std::getline(parts, part, '.') && (slot->is_object() || slot->is_null());) {

@@ -170,7 +170,6 @@ void settle_stokes_columns(const Node& session, Scene& scene) {
             "I, the Stokes vector, is left out: polarised light needs Domain.MieScatter");
     }
     scene.output.columns &= ~column_stokes;
-    scene.recording.trajectory_stokes = false;
 }
 
 void read_guide(const Node& node, Scene& scene) {

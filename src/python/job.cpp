@@ -31,7 +31,7 @@ Zeroed<float> take_reflectance(const Volume& volume, McxResult& view) {
 /// As in pmcx, a photon's number counts from 1 and is stored as the bits of a uint32.
 Array trajectory_table(const Scene& scene, const std::vector<TrajectoryPoint>& points) {
     const Grid& grid = scene.grid;
-    const std::size_t columns = scene.recording.trajectory_stokes ? 10 : 6;
+    const std::size_t columns = scene.traces_stokes() ? 10 : 6;
     Zeroed<float> table;
     table.reserve(points.size() * columns);
     for (const auto& [photon, position, weight, source, stokes] : points) {
@@ -40,7 +40,7 @@ Array trajectory_table(const Scene& scene, const std::vector<TrajectoryPoint>& p
         };
         table.insert(table.end(), {std::bit_cast<float>(photon + 1), index(0), index(1), index(2), weight,
                                    static_cast<float>(source)});
-        if (scene.recording.trajectory_stokes) {
+        if (scene.traces_stokes()) {
             std::ranges::copy(iquv(stokes), std::back_inserter(table));
         }
     }

@@ -199,6 +199,8 @@ struct Scene {
     /// Of the detectors' time curves.
     std::uint32_t curve_bins() const;
     bool is_guided() const { return !guide.empty(); }
+    /// Whether the points of trajectories are written with Stokes vectors.
+    bool traces_stokes() const { return polarised && recording.trajectory_stokes; }
     /// Whether any detector or detecting face is at work.
     bool detects() const;
     /// The number by which users know a receiver: from 1 for a detector, or -1 for the detecting faces.

@@ -51,6 +51,13 @@ void TileSums::add(TileSums other) {
     const std::vector<std::size_t> lit = other.lit_tiles();
     std::vector<std::size_t> fresh;
     std::ranges::copy_if(lit, std::back_inserter(fresh), [&](std::size_t index) { return !tiles_[index]; });
+    if (fresh.size() == lit.size()) {  // nothing is to be added, so the memory changes hands
+        for (const std::size_t index : lit) {
+            tiles_[index] = other.tiles_[index];
+        }
+        std::ranges::move(other.blocks_, std::back_inserter(blocks_));
+        return;
+    }
     std::ranges::fill(light(fresh), 0);
     parallel_for(lit.size(), 256, [&](std::size_t begin, std::size_t end) {
         for (std::size_t i = begin; i < end; ++i) {

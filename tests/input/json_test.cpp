@@ -43,6 +43,8 @@ TEST_CASE("broken JSON is refused with its line and the likely slip") {
     CHECK_THAT(refusal(edited_input("7}", "7, \"photons\": 5}")),
                ContainsSubstring("Session.Photons: is given twice"));
     CHECK_THAT(refusal({.input = "{\"a\": " + std::string(1'000'000, '[')}), ContainsSubstring("nested"));
+    CHECK_THAT(refusal({.bench = "cube60", .overlays = {R"({"Domain.Media[1].mua": 1})"}}),
+               ContainsSubstring("Domain.Media[1].mua: one item of a list cannot be set alone"));
     CHECK_THAT(refusal({.input = "absent.json"}), ContainsSubstring("no such file: \"absent.json\""));
 }
 

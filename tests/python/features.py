@@ -212,7 +212,7 @@ FACTORS = {
 CLASHES = [
     *(
         {"properties by voxel", other}
-        for other in ("sweep", "fluorescence", "polarised", "a medium's own phase function")
+        for other in ("sweep", "fluorescence", "polarised", "a medium's own phase function", "glowing label")
     ),
     *({"polarised", other} for other in ("two dimensions", "gscatter")),
     *({"isotropic probe", other} for other in ("without volume", "bins")),

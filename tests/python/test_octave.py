@@ -212,7 +212,7 @@ cap = mcsimlab(cfg);"""
 
 def test_polarised_light(tmp_path):
     cfg = with_detectors(1) | {"nphoton": 1000, "issaveseed": 0, "savedetflag": "dpwi", "istrajstokes": 1}
-    cfg |= {"polprop": [[0.01, 0.1, 1, 1.59, 1.33]] * 2, "lambda": 632.8, "srciquv": [1, 0, 1, 0]}
+    cfg |= {"polprop": [[0.01, 0.1, 1, 1.59, 1.33]] * 3, "lambda": 632.8, "srciquv": [1, 0, 1, 0]}
     got = octave(tmp_path, cfg, "[fluence, detected, ~, ~, paths] = mcsimlab(cfg);")
     expected = mcsim.mcxlab(cfg | {"debuglevel": "M"})
     assert_equal(got["fluence"]["data"], expected["flux"])

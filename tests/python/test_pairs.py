@@ -80,9 +80,8 @@ def light_is_emitted_as_the_dye_absorbs(case):
         absorbed = case["media/absorbed"][0, [0, *range(3, 3 + case.trial.spare_rows)]].sum()
         expected = absorbed * 0.03 / MEDIA[0]["mua"] * 0.5 * 700 / 800
         emitted, error = (case.result[f"energy/emitted{end}"][1] for end in ("", "_error"))
-        assert emitted == pytest.approx(
-            expected, abs=SIGMAS * np.hypot(error, case["media/absorbed_error"][0, 0])
-        )
+        # The emission is a sample of what was absorbed, so its error bounds that of both sides.
+        assert emitted == pytest.approx(expected, abs=SIGMAS * np.sqrt(2) * error)
 
 
 def an_image_adds_to_its_signal(case):

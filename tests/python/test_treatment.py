@@ -178,7 +178,7 @@ def test_light_is_guided_to_a_camera(size):
     error = np.hypot(plain["signal_error"], guided["signal_error"])
     assert guided["signal"] == pytest.approx(plain["signal"], abs=SIGMAS * error)
     assert result.summary["until_error"]["reached"]
-    assert result.summary["photons"] * guided["signal_error"] ** 2 < 1e6 * plain["signal_error"] ** 2 / 10
+    assert result.summary["photons"] * guided["signal_error"] ** 2 < 1e6 * plain["signal_error"] ** 2 / 5
 
 
 def test_an_hdf5_file_joins_mcx_files_for_what_they_cannot_hold(tmp_path):

@@ -96,7 +96,7 @@ std::vector<RecordField> trajectory_fields(const Scene& scene, const std::vector
         {"w0", "single", 1, [&points](Index i, Index /*column*/) { return bits(points[i].weight); }},
         {"srcid", "single", 1,
          [&points](Index i, Index /*column*/) { return bits(static_cast<float>(points[i].source)); }}};
-    if (scene.recording.trajectory_stokes) {
+    if (scene.traces_stokes()) {
         fields.push_back(
             {"iquv", "single", 4, [&points](Index i, Index k) { return bits(iquv(points[i].stokes)[k]); }});
     }
