@@ -1,10 +1,11 @@
 cmake_minimum_required(VERSION 3.22)
-project(mcsim VERSION 0.1.0 LANGUAGES C CXX
+project(mcsim VERSION 0.1.0 LANGUAGES NONE
         DESCRIPTION "Monte Carlo photon transport in voxel volumes, on OpenCL devices")
 
 option(MCSIM_TESTS "Build the tests" ON)
 option(MCSIM_WERROR "Treat compiler warnings as errors" OFF)
 set(MCSIM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+set(MCSIM_BUNDLED_LICENCES "" CACHE PATH "For tools/package: the licences of the libraries that are linked in")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -20,16 +21,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
+include(cmake/Dependencies.cmake)
 include(GNUInstallDirs)
 include(cmake/Layers.cmake)
 include(cmake/Embed.cmake)
-
-find_package(Threads REQUIRED)
-find_package(ZLIB REQUIRED)
-find_package(HDF5 REQUIRED COMPONENTS C HL)
-find_package(nlohmann_json 3.10 REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(OpenCL REQUIRED)
 
 # A layer may include only those before it; tools/check-layers reads this line.
 set(MCSIM_LAYERS base scene geometry kernel guide tally scene/validate input device engine analysis output jobs cluster cli python)

@@ -13,7 +13,7 @@ endfunction()
 # folder, but for those of a layer of their own.
 function(mcsim_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$|/platform/")
   file(GLOB inner_layers */CMakeLists.txt)
   foreach(inner IN LISTS inner_layers)
     cmake_path(GET inner PARENT_PATH folder)
@@ -24,9 +24,4 @@ function(mcsim_layer name)
   target_include_directories(mcsim_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
   target_link_libraries(mcsim_${name} PUBLIC ${ARGN})
   mcsim_compile_options(mcsim_${name})
-endfunction()
-
-# Small libraries are linked statically where they can be, so that a copied binary runs on a cluster node.
-function(mcsim_find_small_library variable name)
-  find_library(${variable} NAMES lib${name}.a ${name} REQUIRED)
 endfunction()

@@ -1,9 +1,9 @@
-# What `cmake --install`, the wheel and the .deb hold.
+# What `cmake --install`, the wheel, the archives and the .deb hold.
 
 set(share_sources ${PROJECT_SOURCE_DIR}/src/cli/share)
 add_custom_command(
   OUTPUT mcsim.1
-  COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:mcsim> -DVERSION=${PROJECT_VERSION} -DDOCS=share/doc/mcsim/docs
+  COMMAND ${CMAKE_COMMAND} "-DPROGRAM=${CMAKE_CROSSCOMPILING_EMULATOR};$<TARGET_FILE:mcsim>" -DVERSION=${PROJECT_VERSION} -DDOCS=share/doc/mcsim/docs
           -DOUTPUT=${PROJECT_BINARY_DIR}/mcsim.1 -P ${share_sources}/manual.cmake
   DEPENDS mcsim ${share_sources}/manual.cmake ${share_sources}/mcsim.1.in
   VERBATIM)
@@ -23,7 +23,23 @@ install(FILES ${share_sources}/mcsim.bash DESTINATION ${share}/bash-completion/c
 install(DIRECTORY src/matlab DESTINATION ${share}/mcsim)
 install(DIRECTORY docs DESTINATION ${share}/doc/mcsim)
 
-set(CPACK_GENERATOR DEB)
+if(NOT MCSIM_BUNDLED_LICENCES)
+  set(CPACK_GENERATOR DEB)
+elseif(SKBUILD)
+  install(DIRECTORY ${MCSIM_BUNDLED_LICENCES}/ DESTINATION ${SKBUILD_METADATA_DIR}/licenses)
+else()
+  install(DIRECTORY ${MCSIM_BUNDLED_LICENCES}/ DESTINATION ${share}/doc/mcsim/licences)
+  install(DIRECTORY examples DESTINATION ${share}/mcsim PATTERN __pycache__ EXCLUDE)
+  if(WIN32)
+    set(CPACK_GENERATOR ZIP)
+    set(CPACK_SYSTEM_NAME windows-x86_64)
+  else()
+    set(CPACK_GENERATOR TGZ)
+    set(CPACK_SYSTEM_NAME linux-x86_64)
+    install(FILES ${OpenCL_LIBRARY} DESTINATION lib/mcsim)
+    set_target_properties(mcsim PROPERTIES INSTALL_RPATH $ORIGIN/../lib/mcsim)
+  endif()
+endif()
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The mcsim developers")
 set(CPACK_PACKAGE_DESCRIPTION "mcsim simulates light in tissue on one or several GPUs, or on the CPU.

@@ -1,5 +1,3 @@
-find_package(Catch2 REQUIRED)
-
 add_library(mcsim_test_support STATIC support/main.cpp)
 target_include_directories(mcsim_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(mcsim_test_support PUBLIC MCSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
@@ -34,14 +32,13 @@ endif()
 mcsim_tests(kernel mcsim_kernel nlohmann_json::nlohmann_json)
 mcsim_tests(guide mcsim_guide mcsim_input)
 mcsim_tests(device mcsim_device)
-mcsim_tests(engine mcsim_input mcsim_engine mcsim_analysis ${CMAKE_DL_LIBS})
-mcsim_tests(pins mcsim_input mcsim_engine mcsim_analysis)
+mcsim_tests(engine mcsim_jobs ${CMAKE_DL_LIBS})
+mcsim_tests(pins mcsim_jobs)
 mcsim_tests(physics mcsim_input mcsim_engine mcsim_analysis)
 set_source_files_properties(physics/references.cpp PROPERTIES COMPILE_OPTIONS -O1)  # it sums whole volumes
 
 add_executable(mcsim_print_kernels drivers/print_kernels.cpp)
-target_include_directories(mcsim_print_kernels PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(mcsim_print_kernels PRIVATE mcsim_input mcsim_engine mcsim_analysis)
+target_link_libraries(mcsim_print_kernels PRIVATE mcsim_jobs)
 mcsim_compile_options(mcsim_print_kernels)
 target_compile_options(mcsim_print_kernels PRIVATE -O0)
 add_test(NAME gpu_builds COMMAND ${PROJECT_SOURCE_DIR}/tools/test-drivers --offline $<TARGET_FILE:mcsim_print_kernels>)

@@ -80,11 +80,10 @@ std::vector<std::uint32_t> find_covering(const MediumDoses& medium, DoseHistogra
     std::vector<std::uint32_t> near_d90;
     for (std::size_t percent = 0; percent <= 100 && class_at(percent) < ends.size(); ++percent) {
         const std::size_t own = class_at(percent);
-        const auto members = std::ranges::equal_range(
-            sorted, own, {}, [&](const DoseSample& sample) { return std::size_t{class_of(sample)}; });
-        auto sample = members.begin();
+        auto sample = std::ranges::lower_bound(
+            sorted, own, {}, [&](const DoseSample& one) { return std::size_t{class_of(one)}; });
         for (double covered = (own > 0 ? ends[own - 1] : 0) + sample->volume;
-             covered < wanted(percent) && sample + 1 != members.end();) {
+             covered < wanted(percent) && sample + 1 != sorted.end() && class_of(sample[1]) == own;) {
             covered += (++sample)->volume;
         }
         histogram.covering[percent] = sample->dose;

@@ -1,10 +1,9 @@
 #include "analysis/error_goal.hpp"
 
-#include <charconv>
-
 #include "analysis/detectors.hpp"
 #include "analysis/readings.hpp"
 #include "base/errors.hpp"
+#include "base/platform/system.hpp"
 #include "base/text.hpp"
 
 namespace mcsim {
@@ -16,12 +15,10 @@ constexpr std::uint64_t first_rung = 1 << 14;
 constexpr std::uint64_t first_guided_rung = 1 << 16;
 
 double parse_error(const std::string& text) {
-    double value = 0;
-    const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
-    const std::string_view rest(end, text.data() + text.size());
+    std::string_view rest = text;
+    double value = take_number(rest).value_or(0);
     value /= rest == "%" || rest == " %" ? 100 : 1;
-    if (failure != std::errc() || !(rest.empty() || rest == "%" || rest == " %") ||
-        !(value > 0 && value < 1)) {
+    if (!(rest.empty() || rest == "%" || rest == " %") || !(value > 0 && value < 1)) {
         throw InputError(
             concat("--until-error ", text, ": give a relative error between 0 and 1, such as 1% or 0.01"));
     }

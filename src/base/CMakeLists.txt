@@ -1,13 +1,18 @@
-mcsim_find_small_library(MCSIM_LZ4 lz4)
-
-mcsim_layer(base Threads::Threads ZLIB::ZLIB HDF5::HDF5 nlohmann_json::nlohmann_json ${MCSIM_LZ4})
+mcsim_layer(base Threads::Threads HDF5::HDF5 ZLIB::ZLIB nlohmann_json::nlohmann_json ${MCSIM_LZ4})
 target_compile_definitions(mcsim_base PUBLIC MCSIM_VERSION="${PROJECT_VERSION}")
+target_include_directories(mcsim_base SYSTEM PUBLIC ${MCSIM_LZ4_HEADERS})
+if(WIN32)
+  target_sources(mcsim_base PRIVATE platform/windows.cpp)
+  set_source_files_properties(platform/windows.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # for its macros
+else()
+  target_sources(mcsim_base PRIVATE platform/posix.cpp)
+endif()
 
 find_path(MCSIM_LZMA_HEADERS lzma.h)
 if(MCSIM_LZMA_HEADERS)
   mcsim_find_small_library(MCSIM_LZMA lzma)
   target_link_libraries(mcsim_base PUBLIC ${MCSIM_LZMA})
-  target_compile_definitions(mcsim_base PRIVATE MCSIM_HAS_LZMA)
+  target_compile_definitions(mcsim_base PRIVATE MCSIM_HAS_LZMA LZMA_API_STATIC)
 else()
   message(STATUS "liblzma was not found: lzma arrays will be refused")
 endif()

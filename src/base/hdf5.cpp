@@ -79,7 +79,7 @@ Handle file_access() {
 
 Handle open_for_reading(const std::filesystem::path& file) {
     const Handle access = file_access();
-    return Handle(H5Fopen(file.c_str(), H5F_ACC_RDONLY, access));
+    return Handle(H5Fopen(file.string().c_str(), H5F_ACC_RDONLY, access));
 }
 
 std::uint32_t checksum_of(std::string_view bytes) {

@@ -32,6 +32,7 @@ Commands, each with its own --help:
   mcsim merge FILES -s NAME      add up shards, or runs with different seeds
   mcsim report FILE.h5           write FILE.html
   mcsim convert FILE.h5          write FILE.mat, for Octave and MATLAB
+  mcsim selftest                 check each device against known answers
 )";
 
 struct CommandText {
@@ -40,7 +41,7 @@ struct CommandText {
 };
 
 /// In the order of Command.
-constexpr std::array<CommandText, 8> commands{{
+constexpr std::array<CommandText, 9> commands{{
     {"", overview},
     {"check",
      "Checks an input as a run would, and describes the scene in mm.\n\n  mcsim check -f head.json --plot\n"},
@@ -59,6 +60,9 @@ constexpr std::array<CommandText, 8> commands{{
      "head.h5\n"},
     {"convert",
      "Writes a result's arrays as a MAT-file.\n\n  mcsim convert head.h5 --only detectors,fluence\n"},
+    {"selftest",
+     "Checks each device against known answers and pinned bits, and prints a verdict for a bug report.\n\n  "
+     "mcsim selftest -G 11\n"},
 }};
 
 using Apply = std::function<void(const std::string&)>;
@@ -104,21 +108,27 @@ std::vector<double> shares_of(const std::string& text) {
     return shares;
 }
 
-void add_device_flags(CLI::App& app, Arguments& a) {
+void add_device_choice(CLI::App& app, Arguments& a) {
     const char* group = "Devices";
     app.add_flag("-L,--listgpu", a.list_devices, "List the devices")->group(group);
     app.add_flag("-I,--printgpu", a.print_devices, "List them, then run")->group(group);
     add(app, group, "-G,--gpu", "N|MASK",
         "A device, or a mask such as 11; by default every GPU, or else the CPU",
         [&](const std::string& text) { a.devices.choice = text; });
-    add(app, group, "-W,--workload", "SHARES", "Fixed shares such as 70,30; by default by measured speed",
-        [&](const std::string& text) { a.shares = shares_of(text); });
+
     add(app, group, "--split-cpu", "N", "Replace the devices with N parts of the CPU",
         [&](const std::string& text) { a.devices.split_cpu = count_of("--split-cpu", text, 1, 1024); });
     add(app, group, "--contexts", "shared|per-device",
         "One OpenCL context for each platform (default), or each device", [&](const std::string& text) {
             a.devices.shared_contexts = either("--contexts", text, "per-device", "shared");
         });
+}
+
+void add_device_flags(CLI::App& app, Arguments& a) {
+    const char* group = "Devices";
+    add_device_choice(app, a);
+    add(app, group, "-W,--workload", "SHARES", "Fixed shares such as 70,30; by default by measured speed",
+        [&](const std::string& text) { a.shares = shares_of(text); });
     add(app, group, "--math", "fast|portable", "The same bits on devices of one kind (default), or on any",
         [&](const std::string& text) {
             a.plan.portable = either("--math", text, "fast", "portable");
@@ -185,6 +195,11 @@ void add_telling_flags(CLI::App& app, Arguments& a) {
 }
 
 void add_flags(CLI::App& app, Arguments& a) {
+    if (a.command == Command::selftest) {
+        add_device_choice(app, a);
+        app.add_flag("--all", a.all_pins, "Try every feature of the kernel, which takes a minute or two");
+        return;
+    }
     if (a.command == Command::run) {
         app.add_flag_callback(
             "--schema", [&] { a.text = input_schema(); }, "Print the input's JSON Schema");
@@ -275,6 +290,11 @@ std::string quoted_line(const std::vector<std::string>& words) {
 
 }  // namespace
 
+std::string version_line() {
+    return concat("mcsim ", MCSIM_VERSION, " (format ", format_version, ", transport ", transport_version,
+                  ")");
+}
+
 Arguments parse_arguments(const std::vector<std::string>& words) {
     Arguments arguments{.command_line = quoted_line(words)};
     const std::string program = std::filesystem::path(words.at(0)).stem().string();
@@ -291,8 +311,7 @@ Arguments parse_arguments(const std::vector<std::string>& words) {
     const std::string name = arguments.command == Command::run ? "mcsim" : concat("mcsim ", command.name);
     CLI::App app(command.description, name);
     app.get_formatter()->column_width(36);
-    app.set_version_flag("-v,--version", concat("mcsim ", MCSIM_VERSION, " (format ", format_version,
-                                                ", transport ", transport_version, ")"));
+    app.set_version_flag("-v,--version", version_line());
     add_flags(app, arguments);
     rest = complete_switches(arguments.command <= Command::batch ? normalise_arguments(rest) : rest);
     if (words.size() == 1) {

@@ -11,7 +11,7 @@
 
 namespace mcsim {
 
-enum class Command { run, check, scale, batch, resume, merge, report, convert };
+enum class Command { run, check, scale, batch, resume, merge, report, convert, selftest };
 
 /// The command line, understood.
 struct Arguments {
@@ -27,6 +27,7 @@ struct Arguments {
     std::string name;                        ///< merge
     std::optional<std::uint64_t> new_total;  ///< resume -n
     bool allow_gaps = false;
+    bool all_pins = false;  ///< selftest --all
 
     DeviceRequest devices;
     std::vector<double> shares;
@@ -44,6 +45,8 @@ struct Arguments {
     int dump_mask = 0;
     std::optional<std::string> dump_json;
 };
+
+std::string version_line();
 
 /// `words` starts with the program's name. Throws InputError.
 Arguments parse_arguments(const std::vector<std::string>& words);

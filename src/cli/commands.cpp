@@ -12,6 +12,7 @@
 #include "jobs/job_list.hpp"
 #include "jobs/run_saver.hpp"
 #include "jobs/scale.hpp"
+#include "jobs/selftest/selftest.hpp"
 #include "jobs/stored_run.hpp"
 #include "output/csv.hpp"
 #include "output/files.hpp"
@@ -137,6 +138,12 @@ int convert(const Arguments& arguments) {
     return exit_done;
 }
 
+int selftest(const Arguments& arguments, Machine& machine) {
+    const auto tell = [](const std::string& line) { std::cout << line << std::endl; };
+    tell(concat(version_line(), " on ", MCSIM_SYSTEM));
+    return run_selftest(machine.devices().get(), arguments.all_pins, tell) ? exit_done : exit_failed;
+}
+
 }  // namespace
 
 int run_command(const Arguments& arguments, Machine& machine) {
@@ -168,6 +175,8 @@ int run_command(const Arguments& arguments, Machine& machine) {
             return report(arguments);
         case Command::convert:
             return convert(arguments);
+        case Command::selftest:
+            return selftest(arguments, machine);
         default:
             return run_or_check(arguments, machine);
     }

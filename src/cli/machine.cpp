@@ -102,7 +102,7 @@ Machine::Machine(const Arguments& arguments) : shares_(arguments.shares) {
         }
         cluster_ = std::make_unique<Cluster>();
     }
-    if (simulates || command == Command::scale || command == Command::batch) {
+    if (simulates || command == Command::scale || command == Command::batch || command == Command::selftest) {
         devices_ = std::async(std::launch::async, open_devices, arguments.devices);
     }
 }

@@ -4,6 +4,7 @@
 
 #include "base/clock.hpp"
 #include "base/errors.hpp"
+#include "base/platform/system.hpp"
 #include "cli/commands.hpp"
 #include "cli/log.hpp"
 #include "device/opencl.hpp"
@@ -36,6 +37,7 @@ int run(const std::vector<std::string>& words, std::optional<mcsim::Machine>& ma
 
 int main(int argc, char** argv) {
     mcsim::clock_seconds();
+    mcsim::prepare_streams();
     std::optional<mcsim::Machine> machine;
     const int status = run({argv, argv + argc}, machine);
     if (machine) {

@@ -5,11 +5,17 @@
 #include "base/clock.hpp"
 #include "base/platform/system.hpp"
 #include "base/text.hpp"
+#include "device/program_cache.hpp"
 
 namespace mcsim {
 namespace {
 
-constexpr const char* erase_line = "\r\x1b[K";
+/// Spaces cover the line before, since not every console of Windows knows the code that erases it.
+void overwrite_line(std::string line) {
+    constexpr std::size_t columns = 72;
+    line.resize(columns, ' ');
+    std::cerr << "\r" + line + "\r";
+}
 
 std::string duration_text(double seconds) {
     return seconds < 120    ? fixed(seconds, 0) + " s"
@@ -23,7 +29,7 @@ ProgressBar::ProgressBar(bool wanted) : visible_(wanted && stderr_is_terminal())
 
 ProgressBar::~ProgressBar() {
     if (drawn_) {
-        std::cerr << erase_line;
+        overwrite_line("");
     }
 }
 
@@ -45,9 +51,9 @@ void ProgressBar::show(std::uint64_t done, std::uint64_t total) {
         line += concat("  ", fixed(rate / 1000, 1), " photon/ms  ",
                        duration_text((1 - share) * static_cast<double>(total) / rate), " left");
     } else {
-        line += "  starting";
+        line += Compilation::is_under_way() ? "  compiling" : "  starting";
     }
-    std::cerr << erase_line + line;
+    overwrite_line(line);
     drawn_ = true;
 }
 

@@ -8,6 +8,7 @@
 #include "base/platform/system.hpp"
 #include "base/text.hpp"
 #include "device/device.hpp"
+#include "device/driver_advice.hpp"
 
 namespace mcsim {
 namespace {
@@ -86,7 +87,9 @@ DeviceInfo describe(const cl::Device& device) {
 std::vector<cl::Device> all_handles() {
     std::array<cl_platform_id, 64> platforms{};
     cl_uint platform_count = 0;
-    clGetPlatformIDs(platforms.size(), platforms.data(), &platform_count);
+    if (has_opencl_loader()) {
+        clGetPlatformIDs(platforms.size(), platforms.data(), &platform_count);
+    }
     std::vector<cl::Device> handles;
     for (cl_uint i = 0; i < std::min<cl_uint>(platform_count, platforms.size()); ++i) {
         std::array<cl_device_id, 256> ids{};
@@ -105,7 +108,7 @@ std::vector<cl::Device> partition_cpu(const std::vector<cl::Device>& handles, un
     std::ranges::transform(handles, std::back_inserter(infos), describe);
     const std::optional<std::size_t> fastest = fastest_cpu(infos);
     if (!fastest) {
-        throw InputError("--split-cpu: no OpenCL driver offers the CPU; install PoCL (pocl-opencl-icd)");
+        throw InputError("--split-cpu: no OpenCL driver offers the CPU. " + cpu_driver_advice());
     }
     const cl::Device* cpu = &handles[*fastest];
     const cl_uint units = cpu->getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
@@ -131,9 +134,7 @@ std::vector<cl::Device> partition_cpu(const std::vector<cl::Device>& handles, un
 Found find_devices(unsigned split_cpu) {
     std::vector<cl::Device> handles = all_handles();
     if (handles.empty()) {
-        std::string text =
-            "no OpenCL device was found. Install your GPU's OpenCL driver, or PoCL to run on the CPU "
-            "(apt install pocl-opencl-icd)";
+        std::string text = "no OpenCL device was found. " + driver_advice();
         for (const auto& [name, value] : visibility_variables()) {
             text += concat("; ", name, "=", value, " may be hiding devices");
         }

@@ -16,6 +16,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// To give a binary, PoCL compiles every kernel for groups of any size, and then again for the size that
+/// runs, unless it is told not to. Its own cache is as quick as ours.
+bool compiles_again_for_a_binary(const cl::Device& device) {
+    const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
+    return platform.getInfo<CL_PLATFORM_NAME>() == "Portable Computing Language" &&
+           environment("POCL_WORK_GROUP_SPECIALIZATION") != "0";
+}
+
 /// Empty if there is nowhere to keep a cache.
 fs::path cache_file(const cl::Device& device, const std::string& source, const std::string& options) {
     Digest key;
@@ -24,8 +32,10 @@ fs::path cache_file(const cl::Device& device, const std::string& source, const s
           device.getInfo<CL_DEVICE_VERSION>(), device.getInfo<CL_DRIVER_VERSION>()}) {
         key.add_bytes(part);
     }
-    for (const auto& [variable, folder] :
-         {std::pair("MCSIM_CACHE_DIR", ""), {"XDG_CACHE_HOME", "mcsim"}, {"HOME", ".cache/mcsim"}}) {
+    for (const auto& [variable, folder] : {std::pair("MCSIM_CACHE_DIR", ""),
+                                           {"XDG_CACHE_HOME", "mcsim"},
+                                           {"LOCALAPPDATA", "mcsim/cache"},
+                                           {"HOME", ".cache/mcsim"}}) {
         if (!environment(variable).empty()) {
             return fs::path(environment(variable)) / folder / (hexadecimal(key.value()) + ".bin");
         }
@@ -87,6 +97,7 @@ cl::Program build_program(const cl::Context& context, const cl::Device& device, 
     if (auto cached = load(file, context, device, options)) {
         return *cached;
     }
+    const Compilation compilation;
     cl::Program program(context, source);
     cl_device_id id = device();
     const cl_int status = clBuildProgram(program(), 1, &id, options.c_str(), nullptr, nullptr);
@@ -94,7 +105,7 @@ cl::Program build_program(const cl::Context& context, const cl::Device& device, 
         throw BuildError(concat(describe_failure(cl::Error(status, "clBuildProgram")), "\n",
                                 shortened(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device))));
     }
-    if (!file.empty()) {
+    if (!file.empty() && !compiles_again_for_a_binary(device)) {
         store(file, program);
     }
     return program;

@@ -8,6 +8,7 @@
 #include "base/errors.hpp"
 #include "base/platform/system.hpp"
 #include "base/text.hpp"
+#include "device/program_cache.hpp"
 
 namespace mcsim {
 namespace {
@@ -65,6 +66,7 @@ DeviceScene::DeviceScene(Device& on, std::shared_ptr<const KernelScene> kernel_s
     clear();
     // Empty launches, since some drivers compile and load a kernel only then.
     if (device.is_first_use(program_)) {
+        const Compilation compilation;
         for (const auto& [pass, kernel] : kernels_) {
             sleep_until_complete(
                 launch(pass, {.finish = scene->scene.is_guided() ? 1U : 0U}, 0).status_read.event);

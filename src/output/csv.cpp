@@ -1,15 +1,16 @@
 #include "output/csv.hpp"
 
-#include <charconv>
 #include <cmath>
+
+#include "base/platform/system.hpp"
 
 namespace mcsim {
 namespace {
 
 bool is_number(const std::string& cell) {
-    double value = 0;
-    const char* end = cell.data() + cell.size();
-    return std::from_chars(cell.data(), end, value).ptr == end && std::isfinite(value);
+    std::string_view rest = cell;
+    const std::optional<double> value = take_number(rest);
+    return rest.empty() && std::isfinite(value.value_or(0));
 }
 
 bool looks_like_formula(const std::string& cell) {

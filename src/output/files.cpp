@@ -35,7 +35,7 @@ bool is_stream(const fs::path& file) {
 
 /// The file itself, or where it leads if it is a link, with its folder in place.
 fs::path prepared_target(const fs::path& file) {
-    fs::path target = fs::weakly_canonical(fs::absolute(file));
+    fs::path target = resolved(file);
     fs::create_directories(target.parent_path());
     if (fs::is_directory(target)) {
         throw std::system_error(std::make_error_code(std::errc::is_a_directory));
@@ -117,7 +117,7 @@ int store(const fs::path& file, const std::vector<std::string_view>& parts) {
     if (file == "/dev/stdout") {
         return send(stdout, parts);  // opened anew, it would lose its place among the program's other lines
     }
-    std::FILE* stream = std::fopen(file.c_str(), is_stream(file) ? "ab" : "wb");
+    std::FILE* stream = std::fopen(file.string().c_str(), is_stream(file) ? "ab" : "wb");
     if (stream == nullptr) {
         return errno;
     }
@@ -128,6 +128,17 @@ int store(const fs::path& file, const std::vector<std::string_view>& parts) {
 void store_or_throw(const fs::path& file, const std::vector<std::string_view>& parts) {
     if (const int error = store(file, parts); error != 0) {
         throw std::system_error(error, std::generic_category());
+    }
+}
+
+/// NAME.WORD1.EXTENSION, or the first such name that is free.
+fs::path unused_name(const fs::path& file, const char* word) {
+    for (int number = 1;; ++number) {
+        fs::path name =
+            fs::path(file).replace_extension(concat('.', word, number, file.extension().string()));
+        if (!fs::exists(name)) {
+            return name;
+        }
     }
 }
 
@@ -143,6 +154,9 @@ void require_replaceable(const fs::path& file, Content content) {
     };
     if (is_write_protected(file)) {
         refuse(" is write-protected");
+    }
+    if (is_held_open(file)) {
+        refuse(" is open in another program");
     }
     const Occupant occupant = occupant_of(file);
     if (occupant == Occupant::result && content == Content::other) {
@@ -207,7 +221,7 @@ void make_durable(const fs::path& file) {
     try {
         if (!is_stream(file)) {
             sync_file(file);
-            sync_folder(fs::canonical(file).parent_path());
+            sync_folder(resolved(file).parent_path());
         }
     } catch (const std::system_error& error) {
         throw RunError(concat("cannot write ", file.string(), ": ", error.code().message()));
@@ -215,13 +229,7 @@ void make_durable(const fs::path& file) {
 }
 
 fs::path earlier_name(const fs::path& file) {
-    for (int number = 1;; ++number) {
-        fs::path name =
-            fs::path(file).replace_extension(concat(".earlier", number, file.extension().string()));
-        if (!fs::exists(name)) {
-            return name;
-        }
-    }
+    return unused_name(file, "earlier");
 }
 
 void write_atomically(const fs::path& file, const std::function<void(const fs::path& temporary)>& write,
@@ -242,7 +250,13 @@ void write_atomically(const fs::path& file, const std::function<void(const fs::p
         if (durable || replaces) {
             sync_file(temporary.path());
         }
-        fs::rename(temporary.path(), target);
+        if (replaces && is_held_open(target)) {
+            const fs::path spare = unused_name(target, "newer");
+            replace_file(temporary.path(), spare);
+            throw RunError(concat(file.string(), " is open in another program, so its new content is in ",
+                                  spare.string()));
+        }
+        replace_file(temporary.path(), target);
         if (durable || replaces) {
             sync_folder(target.parent_path());
         }

@@ -1,51 +1,42 @@
-// mcsim._core: the library as the package sees it. mcsim/_core.pyi declares the same names.
-
-#include <pybind11/pybind11.h>
-#include <pybind11/stl.h>
+// mcsim._native: the library as plain functions, from which mcsim/_core.py makes classes. mcsim/_native.pyi
+// declares the same names. What has structure comes back as JSON text.
 
 #include <numeric>
 
-#include "base/errors.hpp"
-#include "device/opencl.hpp"
+#include "base/text.hpp"
 #include "input/options/cfg_fields.hpp"
+#include "python/binding.hpp"
 #include "python/job.hpp"
 
 namespace mcsim::python {
 namespace {
 
-namespace py = pybind11;
-using namespace pybind11::literals;
-using WithoutGil = py::call_guard<py::gil_scoped_release>;
-
-/// Messages quote the input, which need not be UTF-8.
-py::str text_of(const std::string& bytes) {
-    return py::bytes(bytes).attr("decode")("utf-8", "replace");
-}
+using Texts = std::vector<std::string>;
 
 std::string dump(const Json& json) {
     return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-void translate(std::exception_ptr failure) {
-    try {
-        std::rethrow_exception(std::move(failure));
-    } catch (const InputError& error) {
-        PyErr_SetObject(PyExc_ValueError, text_of(error.what()).ptr());
-    } catch (const cl::Error& error) {
-        PyErr_SetObject(PyExc_RuntimeError, text_of(describe_failure(error)).ptr());
-    }
+/// Where NumPy finds the values, and what they mean. They stay there for as long as their owner lives.
+Json describe(const Array& array) {
+    const auto kind = []<class T>(const Zeroed<T>&) {
+        return std::is_floating_point_v<T> ? 'f' : std::is_signed_v<T> ? 'i' : 'u';
+    };
+    return {{"address", reinterpret_cast<std::uintptr_t>(array.bytes().data())},
+            {"type", concat(std::visit(kind, array.values), array.element_size())},
+            {"stored_shape", array.stored_shape()},
+            {"shape", array.shape},
+            {"filled_columns", array.filled_columns},
+            {"axes", array.axes},
+            {"units", array.units}};
 }
 
-/// NumPy sees arrays through the buffer protocol, so one build serves every version of it.
-py::buffer_info buffer_of(Array& array) {
-    const auto describe = [&](auto& values) {
-        const std::vector<std::size_t> shape = array.stored_shape();
-        std::vector<std::size_t> strides(shape.size());
-        std::exclusive_scan(shape.rbegin(), shape.rend(), strides.rbegin(), sizeof values[0],
-                            std::multiplies());
-        return py::buffer_info(values.data(), shape, strides);
-    };
-    return std::visit(describe, array.values);
+Json describe(const Arrays& arrays) {
+    Json described = Json::object();
+    for (const auto& [path, array] : arrays) {
+        described[path] = describe(array);
+    }
+    return described;
 }
 
 /// `type` is an index of Array::Values.
@@ -60,144 +51,153 @@ Array zeros(std::size_t type, const std::vector<std::size_t>& shape) {
     return {Array::Values(std::in_place_index<candidate>, count), shape};
 }
 
-/// Each array keeps `owner` alive.
-py::dict lend(Arrays& arrays, const py::object& owner) {
-    py::dict lent;
-    for (auto& [path, array] : arrays) {
-        lent[text_of(path)] = py::cast(&array, py::return_value_policy::reference_internal, owner);
-    }
-    return lent;
+std::string describe_library() {
+    return dump(
+        {{"version", MCSIM_VERSION}, {"builtin_names", builtin_names()}, {"cfg_fields", cfg_fields()}});
 }
 
-void bind_input(py::module_& module) {
-    py::class_<Array>(module, "Array", py::buffer_protocol())
-        .def_buffer(buffer_of)
-        .def_readonly("shape", &Array::shape)
-        .def_readonly("filled_columns", &Array::filled_columns)
-        .def_readonly("axes", &Array::axes)
-        .def_readonly("units", &Array::units);
-    py::class_<InputRequest>(module, "Request")
-        .def(py::init())
-        .def_readwrite("input", &InputRequest::input)
-        .def_readwrite("bench", &InputRequest::bench)
-        .def_readwrite("origin", &InputRequest::origin)
-        .def_readwrite("overlays", &InputRequest::overlays)
-        .def_readwrite("shapes", &InputRequest::shapes)
-        .def_readwrite("repeat", &InputRequest::repeat)
-        .def("set_flags",
-             [](InputRequest& request, const std::string& json, std::map<std::string, std::string> names) {
-                 request.flags = Json::parse(json);
-                 request.flag_names = std::move(names);
-             })
-        .def(
-            "add_array",
-            [](InputRequest& request, const std::string& name, std::size_t type,
-               const std::vector<std::size_t>& shape) {
-                return &(request.arrays[name] = zeros(type, shape));
-            },
-            py::return_value_policy::reference_internal);
-    module.def("builtin_names", builtin_names);
-    module.def("cfg_fields", cfg_fields);
+std::unique_ptr<InputRequest> new_request() {
+    return std::make_unique<InputRequest>();
 }
 
+void set_input(InputRequest* request, const std::string& input, const std::string& bench,
+               const std::string& origin, const Texts& overlays, const Texts& shapes, std::int64_t repeat) {
+    request->input = input;
+    request->bench = bench;
+    request->origin = origin;
+    request->overlays = overlays;
+    request->shapes = shapes;
+    request->repeat = repeat;
+}
+
+void set_flags(InputRequest* request, const std::string& flags, const std::string& names) {
+    request->flags = Json::parse(flags);
+    request->flag_names = Json::parse(names).get<std::map<std::string, std::string>>();
+}
+
+std::string add_array(InputRequest* request, const std::string& name, std::size_t type,
+                      const std::vector<std::size_t>& shape) {
+    return dump(describe(request->arrays[name] = zeros(type, shape)));
+}
+
+/// Only `close_devices` ends the devices' threads: a forked child has none, and would wait for them for ever.
 struct DeviceSet {
-    Devices devices;
+    Devices* devices;
 };
 
-void bind_devices(py::module_& module) {
-    // Only `close` ends the devices' threads: a forked child has none, and would wait for them for ever.
-    py::class_<DeviceSet, std::unique_ptr<DeviceSet, py::nodelete>>(module, "DeviceSet")
-        .def(py::init([](const std::string& choice, unsigned split_cpu) {
-            const py::gil_scoped_release released;
-            return new DeviceSet{open_devices({choice, split_cpu})};
-        }))
-        .def(
-            "close", [](DeviceSet& set) { set.devices.clear(); }, WithoutGil());
-    const auto list = [] {
-        Json devices = Json::array();
-        for (const DeviceInfo& info : list_devices(0)) {
-            devices.push_back({{"id", info.number},
-                               {"name", info.name},
-                               {"type", info.type},
-                               {"platform", info.platform},
-                               {"driver", info.driver},
-                               {"globalmem", info.memory},
-                               {"sm", info.compute_units}});
-        }
-        return dump(devices);
-    };
-    module.def("list_devices", list, WithoutGil());
+std::unique_ptr<DeviceSet> open_device_set(const std::string& choice, unsigned split_cpu) {
+    return std::make_unique<DeviceSet>(DeviceSet{new Devices(open_devices({choice, split_cpu}))});
 }
 
-void bind_results(py::module_& module) {
-    py::class_<HeldResult>(module, "HeldResult")
-        .def_static("read", &HeldResult::read, WithoutGil())
-        .def("arrays",
-             [](const py::object& self) { return lend(self.cast<HeldResult&>().result.arrays, self); })
-        .def("attributes", [](const HeldResult& held) { return dump(held.result.attributes); })
-        .def("summary", [](const HeldResult& held) { return dump(held.result.summary); })
-        .def("input", &HeldResult::input, WithoutGil())
-        .def("save", &HeldResult::save, WithoutGil());
-    py::class_<McxOutput>(module, "McxOutput")
-        .def("arrays", [](const py::object& self) { return lend(self.cast<McxOutput&>().arrays, self); })
-        .def_readonly("normalizer", &McxOutput::normalizer)
-        .def_readonly("voxel_mm", &McxOutput::voxel_mm)
-        .def_readonly("is_complex", &McxOutput::is_complex)
-        .def_readonly("columns", &McxOutput::columns)
-        .def_readonly("media", &McxOutput::media);
+void close_devices(DeviceSet* set) {
+    set->devices->clear();
+}
+
+std::string describe_all_devices() {
+    Json devices = Json::array();
+    for (const DeviceInfo& info : list_devices(0)) {
+        devices.push_back({{"id", info.number},
+                           {"name", info.name},
+                           {"type", info.type},
+                           {"platform", info.platform},
+                           {"driver", info.driver},
+                           {"globalmem", info.memory},
+                           {"sm", info.compute_units}});
+    }
+    return dump(devices);
+}
+
+std::unique_ptr<HeldResult> read_result(const std::string& file) {
+    return std::make_unique<HeldResult>(HeldResult::read(file));
+}
+
+std::string describe_result(const HeldResult* held) {
+    return dump({{"arrays", describe(held->result.arrays)},
+                 {"attributes", held->result.attributes},
+                 {"summary", held->result.summary}});
+}
+
+std::string result_input(const HeldResult* held) {
+    return held->input();
+}
+
+void save_result(HeldResult* held, const std::string& file) {
+    held->save(file);
+}
+
+std::unique_ptr<Job> new_job(const InputRequest* request, const std::string& until_error,
+                             const std::string& error_of, bool portable, const std::string& file) {
+    const Plan plan{.until_error = until_error, .error_of = error_of, .portable = portable};
+    return std::make_unique<Job>(*request, plan, file);
+}
+
+std::string job_warnings(const Job* job) {
+    return dump(job->warnings());
 }
 
 /// What `progress` raises, Ctrl-C included, stops the devices in good order and is then raised again.
-void advance_job(Job& job, const DeviceSet& set, const std::vector<double>& shares, double time_limit,
-                 const py::function& progress) {
-    std::exception_ptr raised;
-    const auto go_on = [&](std::uint64_t done, std::uint64_t total) {
-        const py::gil_scoped_acquire held;
-        try {
-            progress(done, total);
-        } catch (const py::error_already_set&) {
-            raised = std::current_exception();
-        }
-        return !raised;
-    };
-    {
-        const py::gil_scoped_release released;
-        job.advance(set.devices, shares, {time_limit, go_on});
-    }
-    if (raised) {
-        std::rethrow_exception(raised);
-    }
+void advance_job(Job* job, const DeviceSet* set, const std::vector<double>& shares, double time_limit,
+                 Callback progress) {
+    job->advance(*set->devices, shares, {time_limit, progress});
 }
 
-std::unique_ptr<Job> make_job(const InputRequest& request, const std::string& until_error,
-                              const std::string& error_of, bool portable, const std::string& file) {
-    const py::gil_scoped_release released;
-    const Plan plan{.until_error = until_error, .error_of = error_of, .portable = portable};
-    return std::make_unique<Job>(request, plan, file);
+std::string save_job(Job* job) {
+    return dump(job->save());
 }
 
-void bind_job(py::module_& module) {
-    py::class_<Job>(module, "Job")
-        .def(py::init(&make_job), "request"_a, "until_error"_a = "", "error_of"_a = "", "portable"_a = false,
-             "file"_a = "")
-        .def("warnings", [](const Job& job) { return dump(job.warnings()); })
-        .def("advance", advance_job)
-        .def(
-            "save", [](Job& job) { return dump(job.save()); }, WithoutGil())
-        .def("result", &Job::result, "with_arrays"_a, WithoutGil())
-        .def("mcx_output", &Job::mcx_output, WithoutGil())
-        .def("mask", &Job::mask, WithoutGil());
+std::unique_ptr<HeldResult> job_result(const Job* job, bool with_arrays) {
+    return std::make_unique<HeldResult>(job->result(with_arrays));
+}
+
+std::unique_ptr<McxOutput> job_mcx_output(const Job* job) {
+    return std::make_unique<McxOutput>(job->mcx_output());
+}
+
+std::string describe_mcx_output(const McxOutput* output) {
+    return dump({{"arrays", describe(output->arrays)},
+                 {"normalizer", concat(std::hexfloat, output->normalizer)},  // it need not be finite
+                 {"voxel_mm", output->voxel_mm},
+                 {"is_complex", output->is_complex},
+                 {"columns", output->columns},
+                 {"media", output->media}});
+}
+
+std::unique_ptr<Array> job_mask(const Job* job) {
+    return std::make_unique<Array>(job->mask());
+}
+
+std::string describe_array(const Array* array) {
+    return dump(describe(*array));
 }
 
 }  // namespace
-
-PYBIND11_MODULE(_core, module) {
-    module.attr("version") = MCSIM_VERSION;
-    py::register_local_exception_translator(translate);
-    bind_input(module);
-    bind_devices(module);
-    bind_results(module);
-    bind_job(module);
-}
-
 }  // namespace mcsim::python
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): Python looks for this name
+PyMODINIT_FUNC PyInit__native() {
+    using namespace mcsim::python;
+    static std::array functions{exposed<describe_library>("describe_library"),
+                                exposed<new_request>("new_request"),
+                                exposed<set_input>("set_input"),
+                                exposed<set_flags>("set_flags"),
+                                exposed<add_array>("add_array"),
+                                exposed<open_device_set>("open_devices"),
+                                exposed<close_devices>("close_devices"),
+                                exposed<describe_all_devices>("list_devices"),
+                                exposed<read_result>("read_result"),
+                                exposed<describe_result>("describe_result"),
+                                exposed<result_input>("result_input"),
+                                exposed<save_result>("save_result"),
+                                exposed<new_job>("new_job"),
+                                exposed<job_warnings>("job_warnings"),
+                                exposed<advance_job>("advance_job"),
+                                exposed<save_job>("save_job"),
+                                exposed<job_result>("job_result"),
+                                exposed<job_mcx_output>("job_mcx_output"),
+                                exposed<describe_mcx_output>("describe_mcx_output"),
+                                exposed<job_mask>("job_mask"),
+                                exposed<describe_array>("describe_array"),
+                                PyMethodDef{}};
+    static PyModuleDef module{PyModuleDef_HEAD_INIT, "_native", nullptr, -1, functions.data()};
+    return PyModule_Create(&module);
+}

@@ -30,6 +30,7 @@ int answer(const std::string& options) {
 
 TEST_CASE("the program cache keeps a binary for each set of options, and survives damage") {
     const Scratch scratch;
+    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 1);  // or PoCL is left to its own cache
     setenv("MCSIM_CACHE_DIR", scratch.folder().c_str(), 1);
     CHECK(answer("-DANSWER=4") == 4);
     const fs::path file = fs::directory_iterator(scratch.folder())->path();

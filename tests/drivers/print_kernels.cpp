@@ -1,14 +1,14 @@
 // Prints what a driver would be given to compile, for tools/test-drivers.
 //
 //   mcsim_print_kernels              the source
-//   mcsim_print_kernels PINS.json    a line of options for each pinned scene, on a GPU that is not NVIDIA's
+//   mcsim_print_kernels --options    a line of options for each pinned scene, on a GPU that is not NVIDIA's
 
 #include <iostream>
 
 #include "engine/kernel_program.hpp"
-#include "support/pins.hpp"
+#include "jobs/selftest/pins.hpp"
 
-int main(int argc, char** argv) try {
+int main(int argc, char** /*argv*/) try {
     using namespace mcsim;
     if (argc < 2) {
         std::cout << kernel_source;
@@ -22,7 +22,7 @@ int main(int argc, char** argv) try {
                    .compute_units = 32,
                    .exact_division = true};
     std::size_t number = 0;
-    for (const Pin& pin : read_pins(argv[1])) {
+    for (const Pin& pin : pins()) {
         // The scenes take turns with the sizes of word and the kinds of arithmetic.
         gpu.long_atomics = number % 2 == 0;
         const KernelScene scene(pin.scene, std::make_shared<WalkGrid>(pin.scene));

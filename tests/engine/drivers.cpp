@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "base/errors.hpp"
+#include "jobs/selftest/selftest.hpp"
 #include "same_bits.hpp"
 #include "support/scratch.hpp"
 #include "support/simulate.hpp"
@@ -82,6 +83,29 @@ TEST_CASE("a driver that does not promise exact division is tested for it") {
     spy.with_inexact_roots = true;
     CHECK_THROWS_WITH(run_slab(),
                       ContainsSubstring("failed to give in a test") && ContainsSubstring("--math fast"));
+}
+
+TEST_CASE("the selftest fails a device that computes wrongly, or that cannot compile") {
+    const OwnCache cache;
+    DriverSpy spy;
+    std::string text;
+    const auto passes = [&] {
+        return run_selftest(open_devices({"1"}), false,
+                            [&](const std::string& line) { text += line + "\n"; });
+    };
+    SECTION("loose arithmetic") {
+        spy.on_build = [](std::string& options) {
+            options += " -cl-fast-relaxed-math";
+            return true;
+        };
+        CHECK_FALSE(passes());
+        CHECK_THAT(text, ContainsSubstring("FAILED  the bits of"));
+    }
+    SECTION("no kernel") {
+        spy.on_build = [](std::string& /*options*/) { return false; };
+        CHECK_FALSE(passes());
+        CHECK_THAT(text, ContainsSubstring("did not compile") && ContainsSubstring("FAILED 5 of 5"));
+    }
 }
 
 TEST_CASE("a GPU that cannot compile its fastest kernel runs a plainer one") {

@@ -4,15 +4,22 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
 
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <chrono>
+#include <clocale>
+#include <cmath>
 #include <csignal>
+#include <cstdlib>
 #include <fstream>
 #include <memory>
 #include <system_error>
+#include <thread>
 
 #include "base/platform/system.hpp"
 
@@ -54,8 +61,12 @@ int sync_path(const std::filesystem::path& path) {
 }  // namespace
 
 std::size_t usable_cores() {
+#ifdef __linux__
     cpu_set_t cores;
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+#else
+    return std::max(std::thread::hardware_concurrency(), 1U);
+#endif
 }
 
 std::uint64_t allocation_limit() {
@@ -77,11 +88,14 @@ std::uint64_t usable_memory() {
     return std::min<std::uint64_t>({installed, allocation_limit(), in_container});
 }
 
-void prefer_large_pages(void* memory, std::size_t bytes) {
+void prefer_large_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
+#ifdef __linux__
+    constexpr int huge_pages = 14;  // MADV_HUGEPAGE, which the oldest C libraries do not name
     const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
     if (std::align(page, page, memory, bytes) != nullptr) {
-        madvise(memory, bytes / page * page, MADV_HUGEPAGE);
+        madvise(memory, bytes / page * page, huge_pages);
     }
+#endif
 }
 
 int process_id() {
@@ -102,6 +116,26 @@ bool stderr_is_terminal() {
     return isatty(STDERR_FILENO) == 1;
 }
 
+void prepare_streams() {}
+
+bool has_opencl_loader() {
+    return true;
+}
+
+std::optional<double> take_number(std::string_view& text) {
+    static auto* const plain = newlocale(LC_ALL_MASK, "C", nullptr);
+    const std::string decimal(text.substr(0, text.find_first_of("xX \t\n\v\f\r")));
+    char* end = nullptr;
+    errno = 0;
+    const double number = strtod_l(decimal.c_str(), &end, plain);
+    if (end == decimal.c_str() || decimal[0] == '+' ||
+        (errno == ERANGE && (number == 0 || std::isinf(number)))) {
+        return std::nullopt;
+    }
+    text.remove_prefix(end - decimal.c_str());
+    return number;
+}
+
 std::string environment(const char* name) {
     const char* value = std::getenv(name);
     return value == nullptr ? "" : value;
@@ -119,6 +153,18 @@ void sync_folder(const std::filesystem::path& path) {
         error != 0 && error != EINVAL && error != ENOTSUP && error != EACCES) {
         throw std::system_error(error, std::generic_category());
     }
+}
+
+std::filesystem::path resolved(const std::filesystem::path& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+}
+
+void replace_file(const std::filesystem::path& from, const std::filesystem::path& to) {
+    std::filesystem::rename(from, to);
+}
+
+bool is_held_open(const std::filesystem::path& /*file*/) {
+    return false;
 }
 
 bool is_write_protected(const std::filesystem::path& file) {
@@ -165,14 +211,6 @@ std::uint64_t ScratchFile::append(std::string_view bytes) {
     }
     size_ += bytes.size();
     return size_ - bytes.size();
-}
-
-std::string ScratchFile::read(std::uint64_t offset, std::size_t count) const {
-    std::string bytes = read_bytes_at(descriptor_, offset, count);
-    if (bytes.size() < count) {
-        throw std::system_error(std::make_error_code(std::errc::io_error));
-    }
-    return bytes;
 }
 
 void catch_interrupts() {

@@ -3,7 +3,10 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
+#include <string_view>
+#include <system_error>
 
 namespace mcsim {
 
@@ -26,6 +29,16 @@ bool process_exists(int id);
 std::string host_name();
 bool stderr_is_terminal();
 
+/// Makes the standard streams carry UTF-8, byte for byte.
+void prepare_streams();
+
+/// Whether OpenCL may be called. On Windows its loader comes only with a driver.
+bool has_opencl_loader();
+
+/// Takes a decimal number, "inf" or "nan" from the start of `text`, in any locale. Apple's library has no
+/// std::from_chars for it.
+std::optional<double> take_number(std::string_view& text);
+
 /// An environment variable, or "" if it is not set.
 std::string environment(const char* name);
 
@@ -34,6 +47,15 @@ void sync_file(const std::filesystem::path& path);
 
 /// Forces a folder's list of names onto the disk, where its file system can. Throws std::system_error.
 void sync_folder(const std::filesystem::path& path);
+
+/// The absolute path, through links where the system's library can follow them. Throws std::system_error.
+std::filesystem::path resolved(const std::filesystem::path& path);
+
+/// Renames a file in one step, over any file of that name. Throws std::system_error.
+void replace_file(const std::filesystem::path& from, const std::filesystem::path& to);
+
+/// Whether another program holds a file so that it cannot be replaced, as only Windows allows.
+bool is_held_open(const std::filesystem::path& file);
 
 /// Whether an existing file is closed to this user, or was made read-only, which binds root as well.
 bool is_write_protected(const std::filesystem::path& file);
@@ -51,7 +73,13 @@ public:
 
     /// Gives the offset at which the bytes now are.
     std::uint64_t append(std::string_view bytes);
-    std::string read(std::uint64_t offset, std::size_t count) const;
+    std::string read(std::uint64_t offset, std::size_t count) const {
+        std::string bytes = read_bytes_at(descriptor_, offset, count);
+        if (bytes.size() < count) {
+            throw std::system_error(std::make_error_code(std::errc::io_error));
+        }
+        return bytes;
+    }
 
 private:
     int descriptor_;
@@ -59,7 +87,7 @@ private:
 };
 
 /// From now on SIGINT, SIGTERM and SIGHUP (unless under nohup) are counted, and a write past the file size
-/// limit fails instead of ending the process.
+/// limit fails instead of ending the process. On Windows, Ctrl-C, Ctrl-Break and a closing console count.
 void catch_interrupts();
 bool interrupted();
 /// Signals that come within a moment count once, since `timeout` and a closing terminal each send two.

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <vector>
 
+#include "base/platform/system.hpp"
+
 namespace mcsim {
 namespace {
 
@@ -38,14 +40,8 @@ std::string bare(std::string_view word) {
     return letters;
 }
 
-template <class Number>
-std::optional<Number> parse_whole_text(std::string_view text) {
-    if (text.starts_with('+') && !text.starts_with("+-")) {
-        text.remove_prefix(1);
-    }
-    Number number{};
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+std::string_view without_plus(std::string_view text) {
+    return text.substr(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
 }
 
 }  // namespace
@@ -96,12 +92,16 @@ std::string in_quotes(std::string_view text) {
 }
 
 std::optional<double> parse_number(std::string_view text) {
-    const auto number = parse_whole_text<double>(text);
-    return number && std::isfinite(*number) ? number : std::nullopt;
+    text = without_plus(text);
+    const std::optional<double> number = take_number(text);
+    return number && text.empty() && std::isfinite(*number) ? number : std::nullopt;
 }
 
 std::optional<std::int64_t> parse_integer(std::string_view text) {
-    if (const auto exact = parse_whole_text<std::int64_t>(text)) {
+    const std::string_view digits = without_plus(text);
+    std::int64_t exact = 0;
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), exact);
+    if (error == std::errc() && end == digits.data() + digits.size()) {
         return exact;
     }
     const auto number = parse_number(text);

@@ -168,7 +168,7 @@ StoredVolume read_hdf5_volume(const std::filesystem::path& file, const std::stri
 }
 
 StoredVolume read_matlab_volume(const std::filesystem::path& file, const std::string& variable) {
-    if (const auto lock = hdf5::lock(); H5Fis_hdf5(file.c_str()) <= 0) {
+    if (const auto lock = hdf5::lock(); H5Fis_hdf5(file.string().c_str()) <= 0) {
         throw InputError(
             in_quotes(file.string()) +
             " is not a MAT-file of version 7.3; save it in MATLAB with '-v7.3', or convert it to "

@@ -40,7 +40,7 @@ std::vector<std::size_t> shape_of(const nifti_image& image) {
 
 /// The bytes from `offset` of a file that may be packed. It is read to its end, where gzip's checksum is.
 std::string read_checked(const fs::path& path, std::int64_t offset, std::size_t size) {
-    const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), gzclose);
+    const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.string().c_str(), "rb"), gzclose);
     if (!file) {
         throw InputError(
             concat("cannot open ", in_quotes(path.string()), ": ", std::generic_category().message(errno)));
@@ -130,7 +130,7 @@ bool has_nifti_header(const fs::path& file) {
     if (!is_half_of_pair(file, ".img") || !fs::exists(header_of(file))) {
         return false;
     }
-    nifti_image* image = nifti_image_read(header_of(file).c_str(), 0);
+    nifti_image* image = nifti_image_read(header_of(file).string().c_str(), 0);
     const bool valid = image != nullptr;
     nifti_image_free(image);
     return valid;

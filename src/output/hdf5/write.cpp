@@ -68,7 +68,7 @@ Handle create_file(const std::filesystem::path& path) {
     check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
     // Unbuffered, a write fails where it is checked, and not later in a destructor.
     check(H5Pset_sieve_buf_size(access, 0));
-    return Handle(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
+    return Handle(H5Fcreate(path.string().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
 }
 
 Handle create_dataset(hid_t file, const std::string& path, hid_t type, hid_t space, const std::string& units,

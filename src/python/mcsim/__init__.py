@@ -5,7 +5,7 @@
 """
 
 from . import utils
-from ._core import version as __version__
+from ._core import VERSION as __version__
 from ._detected import cwdref, detphoton, dettime, dettpsf, detweight, getdistance, meanpath, meanscat
 from ._devices import close_devices, gpuinfo
 from ._job import SimulationWarning

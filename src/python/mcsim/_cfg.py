@@ -28,7 +28,7 @@ class _Field(NamedTuple):
     usual: object
 
 
-_FIELDS = {field["name"]: _Field(**field) for field in json.loads(_core.cfg_fields())}
+_FIELDS = {field["name"]: _Field(**field) for field in _core.CFG_FIELDS}
 
 _RESULT_KEYS = ("delays", "irf", "irfwidth", "ismoments", "camera", "isoprobes", "srcpower", "srcenergy")
 _VOXEL_KEYS = ("brightness", "concentration")

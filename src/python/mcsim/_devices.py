@@ -1,7 +1,6 @@
 """Devices, which stay open with their compiled kernels and buffers from one call to the next."""
 
 import atexit
-import json
 import operator
 import os
 import threading
@@ -103,7 +102,7 @@ def gpuinfo() -> list[dict[str, Any]]:
     """
     _drivers.claim()
     with library_call(), _drivers.lock:
-        found = json.loads(_core.list_devices())
+        found = _core.list_devices()
     return [{**device, "devcount": len(found)} for device in found]
 
 

@@ -1,6 +1,5 @@
 """Takes a loaded job through its photons."""
 
-import json
 import math
 import warnings
 from collections.abc import Iterable, Sequence
@@ -40,11 +39,6 @@ def warn(messages: Iterable[str], depth: int) -> None:
     """Warn at the user's line, which is `depth` calls above the caller's."""
     for message in messages:
         warnings.warn(message, SimulationWarning, stacklevel=depth + 2)
-
-
-def input_warnings(job: _core.Job) -> list[str]:
-    """Give the warnings that are known before the run. The summary's list starts with them."""
-    return list(json.loads(job.warnings()))
 
 
 def advance(job: _core.Job, execution: Execution) -> None:

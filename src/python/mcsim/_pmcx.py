@@ -1,6 +1,5 @@
 """pmcx's `run` and `mcxlab`."""
 
-import json
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from . import _core
 from ._cfg import Cfg, check_keys, execution_of, given_keys, has_objects, request_of, wants_result
 from ._detected import COLUMN_LETTERS, SomePhotons, detphoton
 from ._devices import gpuinfo
-from ._job import advance, input_warnings, warn
+from ._job import advance, warn
 from ._lifetime import library_call
 from ._result import Result
 
@@ -21,7 +20,7 @@ _LAUNCH_WEIGHT = 1 << COLUMN_LETTERS.index("w")
 
 def version() -> str:
     """Give the version of mcsim."""
-    return _core.version
+    return _core.VERSION
 
 
 def _in_pmcx_shape(volume: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -55,9 +54,9 @@ def _stat_of(summary: dict[str, Any], output: _core.McxOutput) -> dict[str, Any]
 
 def _collect(job: _core.Job, output: _core.McxOutput, cfg: Cfg) -> dict[str, Any]:
     held = job.result(with_arrays=bool(cfg.get("issaveerror")) or wants_result(cfg))
-    summary = json.loads(held.summary())
-    result: dict[str, Any] = {name: np.asarray(array).T for name, array in output.arrays().items()}
-    if "fluence_error" in (arrays := held.arrays()) and "flux" in result:
+    summary = held.summary
+    result: dict[str, Any] = {name: np.asarray(array).T for name, array in output.arrays.items()}
+    if "fluence_error" in (arrays := held.arrays) and "flux" in result:
         result["flux_error"] = _error_of(result["flux"], arrays)
     for name in result.keys() & {"flux", "dref", *_ADJOINT_MAPS} if output.is_complex else ():
         real, imaginary = result[name][..., :1], result[name][..., 1:]
@@ -78,7 +77,7 @@ def _run(cfg: Cfg) -> tuple[dict[str, Any], _core.McxOutput]:
     warn(check_keys(cfg), depth=2)
     with library_call():
         job = _core.Job(request_of(cfg))
-        early = input_warnings(job)
+        early = job.warnings()
         warn(early, depth=2)
         advance(job, execution_of(cfg))
         output = job.mcx_output()
@@ -165,9 +164,7 @@ def mcxlab(cfg: Cfg | str, _backend: str = "opencl", /) -> Any:
     cfg = given_keys(cfg)
     weighed = _with_launch_weights(cfg)
     result, output = _run(weighed)
-    patterns = (
-        np.asarray(output.arrays()["flux"]).shape[-1] if "flux" in result else int(cfg.get("srcnum", 1))
-    )
+    patterns = np.asarray(output.arrays["flux"]).shape[-1] if "flux" in result else int(cfg.get("srcnum", 1))
     for name in (name for name in _VOLUMES if name in result and patterns > 1):
         apart = result[name].reshape((patterns, -1, *result[name].shape[1:]), order="F")
         result[name] = np.moveaxis(apart, 0, -1)

@@ -45,10 +45,10 @@ class Result(Mapping[str, NDArray[Any]]):
     def __init__(self, held: _core.HeldResult) -> None:
         """Use `simulate` or `load` to make one."""
         self._held = held
-        arrays = held.arrays()
+        arrays = held.arrays
         self._arrays = {path: _whole(array) for path, array in arrays.items()}
-        self.summary: dict[str, Any] = json.loads(held.summary())
-        self.attributes: dict[str, Any] = json.loads(held.attributes())
+        self.summary: dict[str, Any] = held.summary
+        self.attributes: dict[str, Any] = held.attributes
         self.units: dict[str, str] = {path: array.units for path, array in arrays.items()}
         self.axes: dict[str, tuple[str, ...]] = {path: tuple(array.axes) for path, array in arrays.items()}
 

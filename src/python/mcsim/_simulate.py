@@ -1,13 +1,12 @@
 """Runs an input in the JSON form."""
 
-import json
 import os
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from . import _core
 from ._devices import DeviceChoice
-from ._job import Execution, advance, input_warnings, warn
+from ._job import Execution, advance, warn
 from ._lifetime import library_call
 from ._progress import Progress
 from ._request import set_flags, to_json
@@ -20,7 +19,7 @@ def _request_for(scene: Input, changes: Mapping[str, Any] | None) -> _core.Reque
     request = _core.Request()
     if isinstance(scene, Mapping):
         request.input = to_json(scene, request)
-    elif scene in _core.builtin_names():
+    elif scene in _core.BUILTIN_NAMES:
         request.bench = str(scene)
     elif scene in ("", "-"):
         raise ValueError("give a file, a dict or the name of a built-in case; standard input is not read")
@@ -93,15 +92,15 @@ def simulate(
     with library_call():
         job = _core.Job(request, goal, error_of, math == "portable", os.fspath(output or ""))
         del request  # it holds a copy of the volume
-        early = input_warnings(job)
+        early = job.warnings()
         warn(early, depth=1)
         try:
             advance(job, execution)
         except KeyboardInterrupt:
             if output:
-                warn(json.loads(job.save()), depth=1)
+                warn(job.save(), depth=1)
             raise
-        of_files = json.loads(job.save()) if output else []
+        of_files = job.save() if output else []
         result = Result(job.result(with_arrays=True))
     warn(result.summary["warnings"][len(early) :] + of_files, depth=1)
     return result
