@@ -55,6 +55,5 @@ if(missing)
   message(FATAL_ERROR "mcsim cannot be built without these packages:\n"
                       "  Debian, Ubuntu:  apt install ${missing}\n"
                       "  Fedora:          dnf install${missing_on_fedora}\n"
-                      "  macOS:           brew install${missing_on_homebrew}\n"
-                      "The packages of docs/install.md need none of them.")
+                      "  macOS:           brew install${missing_on_homebrew}")
 endif()

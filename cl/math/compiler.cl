@@ -19,7 +19,7 @@ enum { SUM_OF_FEATURES = 0 SCENE_FEATURES(PLUS_FEATURE) DEVICE_FEATURES(PLUS_FEA
 
 #define GATHERS (GATHERED > 0)
 
-// A CPU runs one work-item a group. Saying so spares PoCL a second compilation.
+// A CPU runs one work-item a group.
 #if LOCKSTEP
 #define KERNEL_GROUP
 #else

@@ -15,7 +15,7 @@ SCENE = two_layers()
 ENDLESS = ("-f", SCENE, "-n", 1e15)
 
 
-@pytest.mark.parametrize("command", ["", "check", "scale", "batch", "resume", "merge", "report"])
+@pytest.mark.parametrize("command", ["", "check", "scale", "batch", "resume", "merge", "report", "selftest"])
 def test_help_starts_with_an_example(tmp_path, command):
     text = run(tmp_path, *command.split(), "--help").stdout
     assert text.index(f"  mcsim {command}") < text.index("Usage")
@@ -26,6 +26,14 @@ def test_the_listings_that_mcxs_scripts_ask_for(tmp_path):
     assert run(tmp_path, "--version").stdout.startswith("mcsim ")
     assert "cube60" in run(tmp_path, "--bench").stdout.split()
     assert "Global memory" in run(tmp_path, "-L").stdout
+
+
+def test_the_selftest_checks_each_device_and_then_both(tmp_path):
+    lines = run(tmp_path, "selftest", "-G", 11, env=TWO_DEVICES).stdout.splitlines()
+    assert lines[0].startswith(run(tmp_path, "--version").stdout.strip())
+    headings = [line.split(":")[0] for line in lines[1:] if not line.startswith(" ")]
+    assert headings == ["device 1", "device 2", "all 2 devices", "PASSED all 11 checks."]
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize(

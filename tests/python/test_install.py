@@ -7,7 +7,7 @@ import pytest
 
 from small_runs import PROGRAM
 
-COMMANDS = ["check", "scale", "batch", "resume", "merge", "report"]
+COMMANDS = ["check", "scale", "batch", "resume", "merge", "report", "convert", "selftest"]
 
 
 def output_of(*command):
