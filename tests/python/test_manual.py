@@ -49,7 +49,7 @@ def steps_of(page):
 
 
 def with_few_photons(words):
-    if words[0] in ("merge", "report") or (words[0] == "resume" and "-n" not in words):
+    if words[0] in ("merge", "report", "selftest") or (words[0] == "resume" and "-n" not in words):
         return words
     return [*words, "-n", 2 * FEW if words[0] == "resume" else FEW]
 
