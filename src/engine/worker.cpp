@@ -13,6 +13,10 @@ Worker::Worker(Device& device, const std::shared_ptr<const KernelScene>& scene, 
       schedule_(device_.lockstep, device_.scene->scattering_share),
       tallies_(device_.scene->scene) {}
 
+double Worker::kernel_rate() const {
+    return static_cast<double>(started_) / std::max(kernel_seconds_, 1e-6);
+}
+
 Scheduler::Profile Worker::profile() const {
     // Rough speeds at which a device scans its tallies and the host takes them.
     const double bytes_per_second = device_.lockstep ? 2e10 : 2e9;
@@ -22,8 +26,11 @@ Scheduler::Profile Worker::profile() const {
     const bool guided = device_.scene->scene.is_guided();
     const std::uint32_t launches =
         guided ? 1 : std::min(device_.plan.volume.slots >> device_.plan.bank_shift, 8U);
+    // A core's ticket holds thousands of photons, which count as started once it is taken. So one launch can
+    // look a hundred times too fast, and a stop would have to wait for the ranges sized from it.
+    const double rate = device_.lockstep ? rate_ : std::min(rate_, kernel_rate());
     return {.first_range = device_.work_items * (device_.lockstep ? 2 : 256),
-            .rate = rate_ / sections(),
+            .rate = rate / sections(),
             .range_seconds = launch_seconds * launches,
             .merge_seconds = static_cast<double>(device_.plan.total_bytes) / bytes_per_second,
             .most_growth = guided ? 16.0 : 256.0};
@@ -46,8 +53,11 @@ Worker::Work Worker::tickets_for(Range range) const {
     kernel::LaunchParams params{.base = range.first / slots * slots};
     params.first = range.first - params.base;
     params.end = range.end - params.base;
-    params.chunk = std::clamp<std::uint64_t>(chunk, 1, 16384);
-    params.blocks = (params.end + params.chunk * slots - 1) / (params.chunk * slots);
+    // Tickets are filled evenly, since a launch's photons are reckoned from its share of them.
+    const std::uint64_t per_slot = (params.end + slots - 1) / slots;
+    const std::uint64_t largest_chunk = std::clamp<std::uint64_t>(chunk, 1, 16384);
+    params.blocks = (per_slot + largest_chunk - 1) / largest_chunk;
+    params.chunk = (per_slot + params.blocks - 1) / params.blocks;
     params.tickets = params.blocks * slots;
     params.bank_shift = device_.plan.bank_shift;
     return {params, range.size()};
@@ -115,8 +125,7 @@ void Worker::empty_lists() {
     const double start = clock_seconds();
     // Detected photons live several times as long as most. `rate_` would not do here: it counts the time of
     // this pass, so small launches would make the next ones smaller.
-    const double kernel_rate = static_cast<double>(started_) / std::max(kernel_seconds_, 1e-6);
-    const auto rows = static_cast<std::size_t>(kernel_rate * launch_seconds / 8);
+    const auto rows = static_cast<std::size_t>(kernel_rate() * launch_seconds / 8);
     const HitWork work{section_, std::min(std::max(rows, device_.work_items), device_.plan.hit_rows),
                        records_, [this] {
                            drain();

@@ -59,6 +59,8 @@ private:
     bool shares_copies(const kernel::LaunchParams& launch) const {
         return launch.finish != 0 && device_.scene->scene.is_guided();
     }
+    /// Photons per second, over all launches so far.
+    double kernel_rate() const;
     Work tickets_for(Range range) const;
     std::optional<Work> next_work(const Feed& feed);
     void await_launch(const Feed& feed);
