@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/divide_up.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "engine/brick_grid.hpp"
@@ -40,7 +41,7 @@ kernel::TallySection section_of(std::size_t sheet, std::size_t sheets, std::uint
 }
 
 std::uint32_t sections_for(std::size_t sheets, std::size_t at_once) {
-    return sheets == 0 ? 1 : (sheets + at_once - 1) / at_once;
+    return sheets == 0 ? 1 : divide_up(sheets, at_once);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/clock.hpp"
+#include "base/divide_up.hpp"
 #include "engine/later_passes.hpp"
 
 namespace mcsim {
@@ -54,10 +55,10 @@ Worker::Work Worker::tickets_for(Range range) const {
     params.first = range.first - params.base;
     params.end = range.end - params.base;
     // Tickets are filled evenly, since a launch's photons are reckoned from its share of them.
-    const std::uint64_t per_slot = (params.end + slots - 1) / slots;
+    const std::uint64_t per_slot = divide_up(params.end, slots);
     const std::uint64_t largest_chunk = std::clamp<std::uint64_t>(chunk, 1, 16384);
-    params.blocks = (per_slot + largest_chunk - 1) / largest_chunk;
-    params.chunk = (per_slot + params.blocks - 1) / params.blocks;
+    params.blocks = divide_up(per_slot, largest_chunk);
+    params.chunk = divide_up(per_slot, params.blocks);
     params.tickets = params.blocks * slots;
     params.bank_shift = device_.plan.bank_shift;
     return {params, range.size()};

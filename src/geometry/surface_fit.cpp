@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 
+#include "base/divide_up.hpp"
 #include "base/parallel.hpp"
 #include "base/zeroed.hpp"
 
@@ -235,8 +236,8 @@ private:
 }  // namespace
 
 SurfaceFits::SurfaceFits(const FaceSheets& sheets)
-    : bars_along_y_((sheets.size[1] + bar_width - 1) / bar_width),
-      by_bar_(bars_along_y_ * ((sheets.size[2] + bar_height - 1) / bar_height)),
+    : bars_along_y_(divide_up(sheets.size[1], bar_width)),
+      by_bar_(bars_along_y_ * divide_up(sheets.size[2], bar_height)),
       patches_(sheets.faces.size(), Fitter::waiting) {
     parallel_for(by_bar_.size(), 1, [&](std::size_t bar, std::size_t /*end*/) {
         const std::size_t first_layer = bar / bars_along_y_ * bar_height;

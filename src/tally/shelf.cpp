@@ -5,6 +5,7 @@
 
 #include "base/codec.hpp"
 #include "base/digest.hpp"
+#include "base/divide_up.hpp"
 #include "base/errors.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
@@ -22,7 +23,7 @@ Shelf::Stub Shelf::put(const Arrays& arrays) {
     for (const auto& [path, array] : arrays) {
         const std::string_view bytes = array.bytes();
         Stub::Entry& entry = stub.entries[path] = {array.without_values(), bytes.size()};
-        entry.blocks.resize((bytes.size() + shelf_block_bytes - 1) / shelf_block_bytes);
+        entry.blocks.resize(divide_up(bytes.size(), shelf_block_bytes));
         parallel_for(entry.blocks.size(), 1, [&](std::size_t i, std::size_t /*end*/) {
             if (const std::string_view plain = bytes.substr(i * shelf_block_bytes, shelf_block_bytes);
                 !is_all_zero(plain)) {

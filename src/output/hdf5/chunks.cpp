@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "base/codec.hpp"
+#include "base/divide_up.hpp"
 #include "base/hdf5.hpp"
 
 namespace mcsim {
@@ -14,10 +15,6 @@ namespace {
 
 /// Small enough for a core's cache, and for a reader who wants one slice.
 constexpr std::size_t chunk_bytes = 256 << 10;
-
-std::size_t divide_up(std::size_t a, std::size_t b) {
-    return (a + b - 1) / b;
-}
 
 /// Zeros only shift the CRC's register, which starts as all ones. zlib does that without a pass over them.
 std::uint32_t checksum_of_zeros(std::size_t count) {

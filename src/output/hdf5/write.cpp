@@ -8,6 +8,7 @@
 #include <span>
 
 #include "base/codec.hpp"
+#include "base/divide_up.hpp"
 #include "base/errors.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
@@ -123,7 +124,7 @@ struct OpenArray {
     /// For an array that grows. Its chunks are whole until it `is_complete`.
     void grow_to(std::size_t length, bool is_complete) {
         const std::size_t step = is_complete ? 1 : growth_step(header);
-        header.shape = {(length + step - 1) / step * step};
+        header.shape = {divide_up(length, step) * step};
         check(H5Dset_extent(dataset, extent_of(header.shape).data()));
         chunks = Chunks(header);
         checksums.resize(chunks.count());

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "analysis/result.hpp"
+#include "base/divide_up.hpp"
 
 namespace mcsim {
 
@@ -15,7 +16,7 @@ struct Blocks {
     std::array<std::uint32_t, 3> size{};
     std::size_t step = 1;
 
-    std::size_t along(int axis) const { return (size[axis] + step - 1) / step; }
+    std::size_t along(int axis) const { return divide_up(size[axis], step); }
     std::size_t count() const { return along(0) * along(1) * along(2); }
 
     /// Calls `visit(index)` for each voxel or bin of a block.

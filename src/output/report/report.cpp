@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/divide_up.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "output/colours.hpp"
@@ -127,8 +128,8 @@ std::vector<std::size_t> shown_rows(const Array& array, std::size_t count, std::
 Json images_data(const Scene& scene, const Array& array) {
     constexpr std::size_t most_images = 8, most_pixels = 160;
     const std::size_t columns = scene.camera.columns, rows = scene.camera.rows;
-    const std::size_t step = (std::max(columns, rows) + most_pixels - 1) / most_pixels;
-    const std::size_t across = (columns + step - 1) / step, down = (rows + step - 1) / step;
+    const std::size_t step = divide_up(std::max(columns, rows), most_pixels);
+    const std::size_t across = divide_up(columns, step), down = divide_up(rows, step);
     const std::size_t size = scene.time.gates * columns * rows;
     const auto& values = array.as<float>();
     Json data{{"columns", across},
@@ -174,7 +175,7 @@ Json channel_curves(const Result& result) {
     const Array& array = result.arrays.at("channels/curve");
     const auto& values = array.as<double>();
     const auto& times = result.arrays.at("curve_time").as<double>();
-    const std::size_t width = (times.size() + most_bins - 1) / most_bins;
+    const std::size_t width = divide_up(times.size(), most_bins);
     const auto sum = [&](const double* first) { return std::accumulate(first, first + width, 0.0); };
     Json data{{"times", Json::array()}, {"rows", Json::array()}};
     for (std::size_t bin = 0; bin + width <= times.size(); bin += width) {

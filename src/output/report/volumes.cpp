@@ -4,6 +4,7 @@
 #include <cmath>
 #include <span>
 
+#include "base/divide_up.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "output/index_names.hpp"
@@ -129,7 +130,7 @@ std::vector<Field> list_fields(const Scene& scene, const Result& result) {
 
 std::vector<Gates> group_gates(std::size_t gates, std::size_t fields) {
     const std::size_t groups = std::min(most_gate_groups, most_frames / std::max<std::size_t>(fields, 1));
-    const std::size_t width = (gates + groups - 1) / groups;
+    const std::size_t width = divide_up(gates, groups);
     std::vector<Gates> grouped;
     for (std::size_t first = 0; first < gates && gates > 1; first += width) {
         grouped.push_back({first, std::min(first + width, gates)});
