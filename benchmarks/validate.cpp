@@ -1,5 +1,4 @@
-// Prints the validation table of docs/physics.md: every reference case at a large count, on the default
-// devices.
+// Prints docs/validation.md: every reference case at a large count, on the default devices.
 //
 //   mcsim_validate REFERENCE_FOLDER PHOTONS [colin27.json digimouse.json]
 
@@ -24,18 +23,26 @@ bool print_row(const ReferenceCase& reference) {
 
 bool validate(const std::vector<std::string>& arguments) {
     mcsim::Engine engine(mcsim::open_devices({}), {});
+    const double photons = std::stod(arguments[1]);
+    std::cout << "# Validation, case by case\n\nWritten by `mcsim_validate`, from " << photons
+              << " photons for each case on " << engine.record().devices[0].name
+              << ".\nA row shows the case's first value, and \"Worst\" the largest "
+                 "[share of a tolerance](physics.md#validation) among its checks.\n";
     bool passed = true;
-    for (const char* set :
-         {"slabs", "point-source", "benchmarks", "mcx-cases", "deep-slabs", "far-detectors"}) {
-        std::cout << "\n"
-                  << set
-                  << "\n\n| Case | Value | Reference | mcsim | Error | Checks | Worst "
-                     "|\n|---|---|---|---|---|---|---|\n";
-        for_each_reference(
-            arguments[0], set, {arguments.begin() + 2, arguments.end()}, [&](ReferenceCase reference) {
-                measure(reference, engine, static_cast<std::uint64_t>(std::stod(arguments[1])));
-                passed = print_row(reference) && passed;
-            });
+    for (const auto& [set, title] : {std::pair("slabs", "Slabs, against adding-doubling"),
+                                     {"point-source", "A point source, against Case's exact solution"},
+                                     {"benchmarks", "Benchmarks, against MCX and MCX-CL"},
+                                     {"mcx-cases", "Sources, faces and shapes, against MCX and MCX-CL"},
+                                     {"deep-slabs", "Guided deep slabs, against adding-doubling"},
+                                     {"far-detectors", "Guided far detectors, against long plain runs"}}) {
+        std::cout << "\n## " << title
+                  << "\n\n| Case | Value | Reference | mcsim | Error | Checks | Worst |\n"
+                     "|---|---|---|---|---|---|---|\n";
+        for_each_reference(arguments[0], set, {arguments.begin() + 2, arguments.end()},
+                           [&](ReferenceCase reference) {
+                               measure(reference, engine, static_cast<std::uint64_t>(photons));
+                               passed = print_row(reference) && passed;
+                           });
     }
     return passed;
 }
