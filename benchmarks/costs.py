@@ -80,6 +80,37 @@ def start(bench: Bench, _: argparse.Namespace) -> None:
     print_row(["cube60 at 1e7", f"{median(pair[1] for pair in times):.3f}"])
 
 
+def detected(bench: Bench, _: argparse.Namespace) -> None:
+    print_header("cube60b at 4e6 photons", "Transport s", "Process s")
+    variants = {"no detector": ["-d", "0"], "every face detects": ["--bc", "______111111"]}
+    rounds = [
+        [warm_run(bench, "--bench", "cube60b", *flags, photons="4e6") for flags in variants.values()]
+        for _ in range(3)
+    ]
+    for name, runs in zip(variants, zip(*rounds, strict=True), strict=True):
+        transport, process = median(run.transport for run in runs), median(run.seconds for run in runs)
+        print_row([name, f"{transport:.2f}", f"{process:.2f}"])
+
+
+def setup(bench: Bench, options: argparse.Namespace) -> None:
+    print_header("Set-up", "Seconds")
+    runs = [warm_run(bench, *input_flags(options.atlas[0]), photons="1e4") for _ in range(3)]
+    print_row([Path(options.atlas[0]).stem, f"{median(run.summary['seconds']['setup'] for run in runs):.2f}"])
+
+
+def first_run(bench: Bench, _: argparse.Namespace) -> None:
+    print_header("cube60 at 1e5 photons", "CPU seconds")
+    seconds = []
+    for attempt in range(3):
+        cache = str(bench.folder / f"cache{attempt}")
+        empty = dict.fromkeys(("MCSIM_CACHE_DIR", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"), cache)
+        seconds.append(
+            [bench.run("--bench", "cube60", "-n", "1e5", environment=empty).cpu_seconds for _ in range(2)]
+        )
+    for name, times in zip(("with an empty cache", "again"), zip(*seconds, strict=True), strict=True):
+        print_row([name, f"{median(times):.2f}"])
+
+
 def growth(bench: Bench, _: argparse.Namespace) -> None:
     print_header("cube60 at half the voxel size", "Seconds outside transport", "Host MB")
     for name, side, gates, photons in (
@@ -118,9 +149,8 @@ def batch(bench: Bench, options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = {
-        part.__name__: part for part in (errors, jacobians, memory, sweep, spectrum, start, growth, batch)
-    }
+    of_runs = (errors, jacobians, detected, memory, sweep, spectrum, growth, batch)
+    parts = {part.__name__: part for part in (*of_runs, start, setup, first_run)}
     parser = option_parser(__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--atlas", action="append", default=[], help="an input file; the first has detectors")

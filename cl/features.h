@@ -55,5 +55,6 @@
     X(GATHERED, gathered)                 /* forms/gather.cl: deposits made together, or 0 */        \
     X(CACHE_HINTS, cache_hints)           /* those tell the cache what to keep */                    \
     X(LANES, lanes)                       /* forms/lanes.cl: photons that a work-item walks */       \
+    X(ONE_PASS, one_pass)                 /* forms/one_pass.cl */                                    \
     X(CHECKS, checks)                     /* transport/checks.cl */
 // clang-format on

@@ -40,6 +40,7 @@
 #include "cl/transport/work_item.cl"
 #include "cl/tally/place.cl"
 #include "cl/forms/gather.cl"
+#include "cl/forms/one_pass.cl"
 
 #include "cl/score/emitters.cl"
 #include "cl/score/detectors.cl"
@@ -124,7 +125,7 @@ TRANSPORT_KERNEL(tally_photons, PASS_TALLY, __attribute__((reqd_work_group_size(
 #else
 TRANSPORT_KERNEL(tally_photons, PASS_TALLY, KERNEL_GROUP)
 #endif
-#if DETECTS
+#if DETECTS && !ONE_PASS
 TRANSPORT_KERNEL(detail_photons, PASS_DETAIL, KERNEL_GROUP)
 #endif
 #if SENSITIVITIES

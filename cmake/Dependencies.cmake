@@ -57,3 +57,7 @@ if(missing)
                       "  Fedora:          dnf install${missing_on_fedora}\n"
                       "  macOS:           brew install${missing_on_homebrew}")
 endif()
+
+# FindHDF5 does not say what its libraries need, and static ones must be linked in that order.
+target_link_libraries(hdf5::hdf5_hl INTERFACE hdf5::hdf5)
+target_link_libraries(hdf5::hdf5 INTERFACE ZLIB::ZLIB ${CMAKE_DL_LIBS})

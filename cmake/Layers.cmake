@@ -7,6 +7,10 @@ function(mcsim_compile_options target)
   # Without contraction, what the host computes for a kernel is the same on every processor.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                                            -ffp-contract=off $<$<BOOL:${MCSIM_WERROR}>:-Werror>)
+  # From GCC 13 this takes any reference that comes from a call with a temporary argument for one to that argument.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+    target_compile_options(${target} PRIVATE -Wno-dangling-reference)
+  endif()
 endfunction()
 
 # mcsim_layer(NAME LIBRARIES...): the static library mcsim_NAME, from the sources in and below the current

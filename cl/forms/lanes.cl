@@ -56,12 +56,15 @@ FUNCTION uint take_lane(uint* set) {
     return lane;
 }
 
-FUNCTION void scatter_lanes(WorkItem* item, Lanes* lanes) {
+FUNCTION void scatter_lanes(const WorkItem* item, Lanes* lanes) {
 #pragma clang loop vectorize_width(VECTOR_WIDTH) unroll(disable)
     for (uint lane = 0; lane < LANES; ++lane) {
         const Photon p = photon_in(lanes, lane);
         Photon scattered = p;
-        scatter(item, &scattered);
+        WorkItem own = *item;
+        open_diary(&own, &p);
+        scatter(&own, &scattered);
+        close_diary(&own, &scattered);
         put_photon(lanes, lane,
                    either((int)will_scatter(&p.track) & (int)(p.track.state == WALKING), scattered, p));
     }
@@ -99,10 +102,13 @@ FUNCTION void cross_lanes(const WorkItem* item, Lanes* lanes, Leftovers* left) {
         Photon crossed = p;
         const Crossing crossing = reach_face(scene, &crossed.track);
         const bool crosses = !will_scatter(&p.track);
-        const bool plain =
-            (int)crosses & (int)(p.track.state == WALKING) & (int)is_plain(scene, &crossed.track);
+        const bool plain = (int)crosses & (int)(p.track.state == WALKING) &
+                           (int)is_plain(scene, &crossed.track) & (int)!closes_medium(&p);
         crossed.track.time = time_now(&crossed.track);
+        open_diary(&deferring, &p);
+        deferring.story.diary.label = p.track.label;  // as it is in a plain crossing, which spares a branch
         end_segment(&deferring, &crossed, true);
+        close_diary(&deferring, &crossed);
         enter_voxel(item->world, &crossed, crossing);
         look_at_window(item->world, &crossed, p.track.path > 0.0F);
         p = either(plain, crossed, p);
@@ -130,7 +136,9 @@ FUNCTION void finish_crossings(WorkItem* item, Lanes* lanes, Leftovers* left) {
         const uint lane = take_lane(&left->unsure);
         Photon p = photon_in(lanes, lane);
         p.track.code = next_code(item->world, p.track.code, p.track.voxel);
+        open_diary(item, &p);
         meet_medium(item, &p);
+        close_diary(item, &p);
         put_photon(lanes, lane, p);
         left->waiting |= (uint)(p.track.state != WALKING) << lane;
     }
@@ -182,11 +190,13 @@ FUNCTION void transport_lanes(WorkItem* item, Lanes* lanes, Ticket* ticket) {
                 sample_state(item, &p);
             }
             item->families.walker = item->id * LANES + lane;
+            open_diary(item, &p);
             walk_alone(item, &p, alone ? STEPS_OF_FEW : 1);
             attend(item, &p);
             if (p.track.state == IDLE) {
                 tickets_left = start_from_ticket(item, &p, ticket, tickets_left);
             }
+            close_diary(item, &p);
             put_photon(lanes, lane, p);
             live = (live & ~(1U << lane)) | (uint)(p.track.state != IDLE) << lane;
         }

@@ -1,17 +1,23 @@
 // The second pass, for detected photons alone: it writes each one's record, and adds it to its receiver's
-// sums.
+// sums. With ONE_PASS the first pass does this too (forms/one_pass.cl).
 
+FUNCTION GLOBAL Visit* visits_in_row(const WorkItem* item, uint row) {
+    return item->scores.visits + (size_t)row * item->world->scene.path_columns;
+}
+
+// With ONE_PASS a photon has no row until it is detected, so it uses its walker's, beyond those of any hit.
 FUNCTION GLOBAL Visit* visits_of(const WorkItem* item) {
-    return item->scores.visits + (size_t)item->story.row * item->world->scene.path_columns;
+    const uint most_hits = item->launch->hit_limit + item->launch->walkers + 1;
+    return visits_in_row(item, ONE_PASS ? most_hits + item->families.walker : item->story.row);
 }
 
 FUNCTION void detail_launch(WorkItem* item, const Photon* p) {
-    Story* story = &item->story;
-    story->detected = false;
-    story->launch_weight = p->track.weight;
-    story->label = p->track.label;
-    story->in_medium = no_visit();
-    start_voxel(story);
+    Diary* diary = &item->story.diary;
+    item->story.detected = false;
+    diary->launch_weight = p->track.weight;
+    diary->label = p->track.label;
+    diary->in_medium = no_visit();
+    start_voxel(&item->story);
     for (uint column = 0; column < item->world->scene.path_columns; ++column) {
         visits_of(item)[column] = no_visit();
     }
@@ -19,25 +25,25 @@ FUNCTION void detail_launch(WorkItem* item, const Photon* p) {
 
 // Moves what the photon did since it last changed its medium into its record.
 FUNCTION void close_medium(WorkItem* item) {
-    Story* story = &item->story;
+    Diary* diary = &item->story.diary;
     GLOBAL Visit* visit =
-        visits_of(item) + as_uint(item->world->tables[item->world->scene.label_columns + story->label]);
-    visit->path += story->in_medium.path;
-    visit->scatterings += story->in_medium.scatterings;
-    visit->momentum += story->in_medium.momentum;
-    story->in_medium = no_visit();
+        visits_of(item) + as_uint(item->world->tables[item->world->scene.label_columns + diary->label]);
+    visit->path += diary->in_medium.path;
+    visit->scatterings += diary->in_medium.scatterings;
+    visit->momentum += diary->in_medium.momentum;
+    diary->in_medium = no_visit();
 }
 
 FUNCTION void detail_segment(WorkItem* item, const Photon* p) {
-    Story* story = &item->story;
-    if (p->track.label != story->label) {
+    Diary* diary = &item->story.diary;
+    if (p->track.label != diary->label) {
         close_medium(item);
-        story->label = p->track.label;
+        diary->label = p->track.label;
     }
-    story->in_medium.path += p->track.path;
-    story->in_medium.scatterings += story->in_voxel.scatterings;
-    story->in_medium.momentum += story->in_voxel.momentum;
-    start_voxel(story);
+    diary->in_medium.path += p->track.path;
+    diary->in_medium.scatterings += diary->in_voxel.scatterings;
+    diary->in_medium.momentum += diary->in_voxel.momentum;
+    start_voxel(&item->story);
 }
 
 // Model: scatterers in Brownian motion. The field of one path decorrelates as exp(-rate x delay), where the
@@ -111,12 +117,15 @@ FUNCTION void detail_escape(WorkItem* item, const Photon* p, Exit exit) {
     const Hit hit = {receiver,
                      p->place.source,
                      p->place.pixel,
-                     item->story.launch_weight,
+                     item->story.diary.launch_weight,
                      track->weight,
                      track->time,
                      position_of(world, track),
                      normalised(track->direction)};
     item->scores.hits[item->story.row] = hit;
+    for (uint column = 0; ONE_PASS && column < world->scene.path_columns; ++column) {
+        visits_in_row(item, item->story.row)[column] = visits_of(item)[column];
+    }
     if (POLARISED) {
         item->scores.stokes[item->story.row] = meridian_stokes(track);
     }

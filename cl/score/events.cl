@@ -9,27 +9,31 @@
 FUNCTION void on_launch(WorkItem* item, const Photon* p) {
     if (item->pass == PASS_TALLY) {
         tally_launch(item, p);
-    } else if (item->pass == PASS_DETAIL) {
-        detail_launch(item, p);
     } else if (item->pass == PASS_SENSITIVITY) {
         sense_launch(item);
-    } else {
+    } else if (item->pass == PASS_TRACE) {
         trace_launch(item, p);
+    }
+    if (makes_records(item)) {
+        detail_launch(item, p);
     }
 }
 
 // Fluorescent light starts.
 FUNCTION void on_emission(WorkItem* item, const Photon* p) {
-    if (item->pass == PASS_TALLY) {
-        count(item, p, item->world->scene.emission_counter, p->track.weight);
-    } else {
+    if (item->pass != PASS_TALLY) {
         on_launch(item, p);
+        return;
+    }
+    count(item, p, item->world->scene.emission_counter, p->track.weight);
+    if (makes_records(item)) {
+        detail_launch(item, p);
     }
 }
 
 // It has just turned.
 FUNCTION void on_scatter(WorkItem* item, const Photon* p, Deflection deflection) {
-    if (item->pass == PASS_DETAIL || item->pass == PASS_SENSITIVITY) {
+    if (makes_records(item) || item->pass == PASS_SENSITIVITY) {
         count_scattering(&item->story, &p->track, deflection);
     } else if (item->pass == PASS_TRACE) {
         trace_scatter(item, p, deflection);
@@ -45,17 +49,20 @@ FUNCTION void on_segment(WorkItem* item, const Photon* p, Segment segment, bool 
 
     if (item->pass == PASS_TALLY) {
         tally_segment(item, p, segment, small);
-    } else if (item->pass == PASS_DETAIL) {
-        detail_segment(item, p);
     } else if (item->pass == PASS_SENSITIVITY) {
         sense_segment(item, p);
+    }
+    if (makes_records(item)) {
+        detail_segment(item, p);
     }
 }
 
 // It has left the tissue.
 FUNCTION void on_escape(WorkItem* item, const Photon* p, Exit exit) {
     if (item->pass == PASS_TALLY) {
-        tally_escape(item, p, exit);
+        if (tally_escape(item, p, exit) && makes_records(item)) {
+            detail_escape(item, p, exit);
+        }
     } else if (item->pass == PASS_DETAIL) {
         detail_escape(item, p, exit);
     } else if (item->pass == PASS_SENSITIVITY) {
@@ -102,15 +109,16 @@ FUNCTION void on_boost(WorkItem* item, const Photon* p, float factor) {
 
     if (item->pass == PASS_TALLY) {
         count(item, p, COUNT_ROULETTE_GAIN, (factor - 1.0F) * p->track.weight);
-    } else if (item->pass == PASS_DETAIL) {
-        item->story.launch_weight *= factor;
+    }
+    if (makes_records(item)) {
+        item->story.diary.launch_weight *= factor;
     }
 }
 
 // It is about to become one of so many copies, which share its weight.
 FUNCTION void on_split(WorkItem* item, uint copies) {
     if (item->pass == PASS_DETAIL) {
-        item->story.launch_weight *= reciprocal((float)copies);
+        item->story.diary.launch_weight *= reciprocal((float)copies);
     }
 }
 
@@ -124,5 +132,5 @@ FUNCTION void on_expiry(WorkItem* item, const Photon* p, bool on_face) {
 
 // Whether the scorer would show a weight that is too faint for any tally, as a record does.
 FUNCTION bool scores_faint_weights(const WorkItem* item) {
-    return item->pass != PASS_TALLY;
+    return item->pass != PASS_TALLY || makes_records(item);
 }

@@ -37,6 +37,15 @@ typedef struct {
     float momentum;  // the sum of 1 - cos(angle) over those events
 } Visit;
 
+// What a photon's record needs to know of its way so far.
+typedef struct {
+    Visit in_voxel;
+    float momentum_rest;  // what rounding has kept out of in_voxel.momentum
+    float launch_weight;
+    uint label;       // of the last segment
+    Visit in_medium;  // since the photon came into that label
+} Diary;
+
 // One point of a trajectory.
 typedef struct {
     Vector position;

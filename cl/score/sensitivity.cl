@@ -32,7 +32,7 @@ FUNCTION void sense_launch(WorkItem* item) {
 // For N events on a path L, d ln(the path's probability) / d mus is N / mus - L. This gives N / mus, and the
 // host takes L off. Where the photon sees only mus (1 - g), L counts 1 - g times, so g L is given back.
 FUNCTION float scatterings_over_mus(const WorkItem* item, const Photon* p) {
-    const float scatterings = (float)item->story.in_voxel.scatterings;
+    const float scatterings = (float)item->story.diary.in_voxel.scatterings;
     if (!scatters_isotropically(&item->world->scene, &p->track)) {
         return scatterings * p->track.optics.median_free_path * (1 / LN2);
     }
@@ -44,8 +44,8 @@ FUNCTION float scatterings_over_mus(const WorkItem* item, const Photon* p) {
 FUNCTION void deposit_moment(const WorkItem* item, const Photon* p, uint which, uint measure, float factor) {
     const SceneParams* scene = &item->world->scene;
     const float amount = measure == MEASURE_PATH          ? p->track.path
-                         : measure == MEASURE_MOMENTUM    ? item->story.in_voxel.momentum
-                         : measure == MEASURE_SCATTERINGS ? (float)item->story.in_voxel.scatterings
+                         : measure == MEASURE_MOMENTUM    ? item->story.diary.in_voxel.momentum
+                         : measure == MEASURE_SCATTERINGS ? (float)item->story.diary.in_voxel.scatterings
                                                           : scatterings_over_mus(item, p);
     const uint cell = sheet_cell(item->world, &p->track);
     const bool counts = measure != MEASURE_NONE && !(BINNED && cell == NO_CELL);

@@ -98,6 +98,7 @@ FUNCTION void count_in_ring(const WorkItem* item, const Photon* p, Vector positi
 FUNCTION void list_for_detail(WorkItem* item, const Photon* p) {
     const uint row = atomic_inc(&item->status->listed);
     item->scores.numbers[row] = p->ticket.number;
+    item->story.row = row;
     if (GUIDED) {
         item->families.lines[row] = item->families.walkers[item->families.walker].line;
     }
@@ -106,7 +107,8 @@ FUNCTION void list_for_detail(WorkItem* item, const Photon* p) {
     }
 }
 
-FUNCTION void tally_escape(WorkItem* item, const Photon* p, Exit exit) {
+// True if the photon is detected.
+FUNCTION bool tally_escape(WorkItem* item, const Photon* p, Exit exit) {
     const World* world = item->world;
     // A cell outside the tissue has no weighted length, so it serves for the weight that escapes into it.
     deposit(item, p, QUANTITY_WEIGHTED_LENGTH, p->track.weight, false);
@@ -116,9 +118,11 @@ FUNCTION void tally_escape(WorkItem* item, const Photon* p, Exit exit) {
     if (CAMERA) {
         count_in_image(item, p);
     }
-    if (find_receiver(world, &p->track, exit) != NO_RECEIVER) {
+    const bool detected = find_receiver(world, &p->track, exit) != NO_RECEIVER;
+    if (detected) {
         list_for_detail(item, p);
     }
+    return detected;
 }
 
 FUNCTION void tally_end(const WorkItem* item, const Photon* p, uint fate) {

@@ -7,15 +7,15 @@ FUNCTION Visit no_visit(void) {
 }
 
 FUNCTION void start_voxel(Story* story) {
-    story->in_voxel = no_visit();
-    story->momentum_rest = 0.0F;
+    story->diary.in_voxel = no_visit();
+    story->diary.momentum_rest = 0.0F;
     story->path_before_isotropy = 0.0F;
 }
 
 FUNCTION void count_scattering(Story* story, const Track* track, Deflection deflection) {
-    story->in_voxel.scatterings += 1;
-    story->in_voxel.momentum =
-        grown(story->in_voxel.momentum, 1.0F - deflection.cosine, &story->momentum_rest);
+    story->diary.in_voxel.scatterings += 1;
+    story->diary.in_voxel.momentum =
+        grown(story->diary.in_voxel.momentum, 1.0F - deflection.cosine, &story->diary.momentum_rest);
     if (deflection.turned_isotropic) {
         story->path_before_isotropy = track->path;
     }

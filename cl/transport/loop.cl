@@ -121,6 +121,7 @@ FUNCTION bool resume_transport(WorkItem* item, GLOBAL Photon* suspended) {
         p.descent = none;
         p.off_window = false;
     }
+    open_diary(item, &p);
 #if HOTSPOT
     transport_through_hotspot(item, &p);
 #else
@@ -130,6 +131,7 @@ FUNCTION bool resume_transport(WorkItem* item, GLOBAL Photon* suspended) {
         end_crossing_step(item);
     }
 #endif
+    close_diary(item, &p);
     *suspended = p;
     return report_walker(item, p.track.state != IDLE || p.ticket.queued > 0);
 }

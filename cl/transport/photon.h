@@ -18,4 +18,7 @@ typedef struct {
     Ticket ticket;
     Descent descent;  // with GUIDED
     uint off_window;  // with GUIDED: it must play the window at its next service
+#if ONE_PASS
+    Diary diary;  // while the work-item is busy with another photon (forms/one_pass.cl)
+#endif
 } Photon;

@@ -15,17 +15,11 @@ typedef struct {
     GLOBAL Point* points;
 } Scores;
 
-// What a later pass remembers of its photon. The first pass remembers nothing, which keeps it fast.
+// What a later pass remembers of its photon. The first pass keeps at most the diary, to stay fast.
 typedef struct {
     uint row;       // of the photon, among those of this launch
     bool detected;  // again, in this pass
-    Visit in_voxel;
-    float momentum_rest;  // what rounding has kept out of in_voxel.momentum
-
-    // score/detail.cl
-    float launch_weight;
-    uint label;       // of the last segment
-    Visit in_medium;  // since the photon came into that label
+    Diary diary;
 
     // score/sensitivity.cl
     uint first_sheet;  // that it adds to, in its first emitter
@@ -79,4 +73,9 @@ typedef struct {
 // Only the first pass runs ranges of photons and may be suspended. The others run rows, each to its end.
 FUNCTION bool is_first_pass(const WorkItem* item) {
     return item->pass == PASS_TALLY;
+}
+
+// Whether this pass makes the records of detected photons, and their receivers' sums.
+FUNCTION bool makes_records(const WorkItem* item) {
+    return item->pass == (ONE_PASS ? PASS_TALLY : PASS_DETAIL);
 }

@@ -1,4 +1,4 @@
-mcsim_layer(base Threads::Threads HDF5::HDF5 ZLIB::ZLIB nlohmann_json::nlohmann_json ${MCSIM_LZ4})
+mcsim_layer(base Threads::Threads hdf5::hdf5_hl ZLIB::ZLIB nlohmann_json::nlohmann_json ${MCSIM_LZ4})
 target_compile_definitions(mcsim_base PUBLIC MCSIM_VERSION="${PROJECT_VERSION}")
 target_include_directories(mcsim_base SYSTEM PUBLIC ${MCSIM_LZ4_HEADERS})
 if(WIN32)

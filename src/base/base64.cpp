@@ -26,7 +26,8 @@ constexpr std::array<int, 256> digit_values = [] {
 }  // namespace
 
 std::string to_base64(std::string_view bytes) {
-    std::string text((bytes.size() + 2) / 3 * 4, '=');
+    std::string text;
+    grow(text, (bytes.size() + 2) / 3 * 4);
     constexpr std::size_t bytes_per_task = 3 << 19;
     parallel_for(bytes.size(), bytes_per_task, [bytes, to = text.data()](std::size_t begin, std::size_t end) {
         for (std::size_t in = begin, out = begin / 3 * 4; in < end; in += 3, out += 4) {
@@ -35,8 +36,8 @@ std::string to_base64(std::string_view bytes) {
             for (std::size_t i = 0; i < count; ++i) {
                 group |= static_cast<unsigned char>(bytes[in + i]) << (16 - 8 * i);
             }
-            for (std::size_t i = 0; i <= count; ++i) {
-                to[out + i] = digits[group >> (18 - 6 * i) & 63];
+            for (std::size_t i = 0; i < 4; ++i) {
+                to[out + i] = i <= count ? digits[group >> (18 - 6 * i) & 63] : '=';
             }
         }
     });

@@ -15,4 +15,12 @@ void parallel_for(std::size_t count, std::size_t grain,
 /// spread over threads better all at once.
 void touch_pages(std::span<std::byte> memory);
 
+/// Resizes a vector or string of plain values, which may be large, after `touch_pages` on what it gains.
+template <class Values>
+void grow(Values& values, std::size_t size) {
+    values.reserve(size);
+    touch_pages(std::as_writable_bytes(std::span(values.data(), size).subspan(values.size())));
+    values.resize(size);
+}
+
 }  // namespace mcsim

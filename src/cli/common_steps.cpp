@@ -27,10 +27,10 @@ LoadedScene load(const Arguments& arguments) {
     LoadedScene loaded = load_scene(request);
     std::string& name = loaded.scene.output.name;
     if (names_a_folder(name)) {
-        name = fs::path(name) / Output().name;
+        name = (fs::path(name) / Output().name).string();
     }
     if (!folder.empty()) {
-        name = folder / fs::path(name).filename();
+        name = (folder / fs::path(name).filename()).string();
     }
     if (arguments.called_as_mcx && !loaded.format_given && loaded.scene.wavelengths() == 1) {
         loaded.scene.output.format = Format::jnii;
@@ -38,7 +38,7 @@ LoadedScene load(const Arguments& arguments) {
     // Only the flag is a file's name. An ID in the input stays whole, since stored runs are named after it.
     if (request.flags.contains("/Session/ID"_json_pointer) && loaded.scene.output.format == Format::h5 &&
         fs::path(name).extension() == ".h5") {
-        name = fs::path(name).replace_extension();
+        name = fs::path(name).replace_extension().string();
     }
     for (const std::string& warning : loaded.warnings) {
         print_problem("warning", warning);

@@ -63,6 +63,12 @@ int finish_run(const Arguments& arguments, Machine& machine, Run& run, RunSaver&
         ProgressBar bar(arguments.log != 0);
         Control control = control_for(arguments, bar);
         control.checkpoint = [&](const Run& so_far) { saver.save(so_far); };
+        control.progress = [&, show = control.progress](std::uint64_t done, std::uint64_t total) {
+            if (done > 0) {  // the set-up no longer needs the host's cores
+                saver.start_packing(run);
+            }
+            return show(done, total);
+        };
         advance(run, machine.runner(run.plan.portable), control);
     }
     machine.release();
@@ -182,8 +188,8 @@ int resume(const Arguments& arguments, Machine& machine) {
     run.plan.checkpoint_seconds =
         arguments.checkpoint_given ? arguments.plan.checkpoint_seconds : run.plan.checkpoint_seconds;
     run.plan.keep_state = arguments.plan.keep_state ? arguments.plan.keep_state : run.plan.keep_state;
-    run.scene.output.folder = file.parent_path();
-    run.scene.output.name = destination.stem();
+    run.scene.output.folder = file.parent_path().string();
+    run.scene.output.name = destination.stem().string();
     RunSaver saver({destination, destination == file}, file);
     saver.prepare(run, {}, side_files(arguments, destination));
     start_again_if_corrected(run, file);
@@ -203,8 +209,8 @@ int merge(const Arguments& arguments) {
     prepare_files(side_files(arguments, file), inputs);
     Run run = merge_runs(parts, arguments.allow_gaps);
     run.command_line = arguments.command_line;
-    run.scene.output.folder = file.parent_path();
-    run.scene.output.name = file.stem();
+    run.scene.output.folder = file.parent_path().string();
+    run.scene.output.name = file.stem().string();
     run.plan.keep_state = arguments.plan.keep_state ? arguments.plan.keep_state : run.plan.keep_state;
     // The sum may take the place of a part, which is then an earlier stage of it.
     RunSaver saver({file, true}, inputs.contains(file) ? file : fs::path());

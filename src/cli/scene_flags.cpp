@@ -67,7 +67,7 @@ void set_replay_file(InputRequest& request, const std::string& flag, const std::
     std::error_code unreachable;
     const bool renamed = (extension == ".jdt" || extension == ".jdb") && !exists(file, unreachable) &&
                          exists(own, unreachable);
-    request.replay_file = renamed ? own : file;
+    request.replay_file = (renamed ? own : file).string();
     if (renamed) {
         request.notes.push_back(concat(flag, ": replaying ", in_quotes(own.string()),
                                        ", as mcsim calls MCX's ", extension, " file"));

@@ -2,9 +2,15 @@
 
 #include <algorithm>
 
+#include "base/platform/system.hpp"
 #include "device/program_cache.hpp"
 
 namespace mcsim {
+namespace {
+
+constexpr std::size_t large_buffer = 8 << 20;  // bytes
+
+}  // namespace
 
 Device::Device(DeviceInfo info, cl::Device handle, std::shared_future<cl::Context> context)
     : info_(std::move(info)), handle_(std::move(handle)), context_(std::move(context)) {
@@ -41,6 +47,12 @@ cl::Buffer Device::buffer(const std::string& role, std::size_t bytes) {
     if (held.bytes < bytes) {
         held = {};
         held = {cl::Buffer(context_.get(), CL_MEM_READ_WRITE, bytes), bytes};
+        // A CPU's buffer is the host's memory, and its page faults would take longer than clearing it.
+        if (info_.is_cpu() && bytes >= large_buffer) {
+            void* memory = queue().enqueueMapBuffer(held.buffer, CL_TRUE, CL_MAP_READ, 0, bytes);
+            prefer_large_pages(memory, bytes);
+            queue().enqueueUnmapMemObject(held.buffer, memory);
+        }
     }
     return held.buffer;
 }

@@ -144,7 +144,7 @@ void DeviceScene::make_kernels() {
                                       : group_size_for(kernel, device, plan.form)};
     };
     make(Pass::tally, "tally_photons");
-    if (scene->layout.receivers > 0) {
+    if (scene->layout.receivers > 0 && !plan.form.one_pass) {
         make(Pass::detail, "detail_photons");
     }
     if (scene->layout.moment_count > 0) {

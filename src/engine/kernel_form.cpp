@@ -30,6 +30,14 @@ std::uint32_t lanes_for(const KernelScene& scene, const DeviceInfo& device) {
     return device.is_cpu() && one_deposit && is_plain ? MOST_LANES : 1;
 }
 
+/// On a CPU a diary slows the walk by two fifths, and a second pass costs each detected photon over three
+/// times its first. A GPU has no registers to spare. A guided photon would have to copy its visits at each
+/// split, and each launch of a photon clears one for every medium.
+bool suits_one_pass(const KernelScene& scene, const DeviceInfo& device) {
+    return device.is_cpu() && scene.detects_much && !scene.scene.is_guided() &&
+           scene.light.params.path_columns <= 64;
+}
+
 /// Gathering, the search among a voxel's surfaces, and the state of polarised or exciting light gain more
 /// from registers than from work-items.
 std::size_t work_items_on_gpu(const KernelScene& scene, std::uint32_t gathered) {
@@ -59,6 +67,7 @@ KernelForm::KernelForm(const KernelScene& scene, const DeviceInfo& device)
     : bricks(suits_bricks(scene, device)),
       gathered(bricks ? deposits_to_gather(scene, device) : 0),
       lanes(lanes_for(scene, device)),
+      one_pass(suits_one_pass(scene, device)),
       work_items_per_unit(device.is_cpu() ? 1 : work_items_on_gpu(scene, gathered)),
       suits_hotspot(work_items_per_unit == HOTSPOT_GROUP && can_hold_hotspot(device) &&
                     gains_from_hotspot(scene)) {}

@@ -14,6 +14,7 @@ struct KernelForm {
     bool bricks;             ///< cl/forms/bricks.cl
     std::uint32_t gathered;  ///< deposits of a photon that are made together (cl/forms/gather.cl); 0 for none
     std::uint32_t lanes;     ///< photons that a work-item walks at once (cl/forms/lanes.cl)
+    bool one_pass;           ///< cl/forms/one_pass.cl
     std::size_t work_items_per_unit;
     bool suits_hotspot;  ///< cl/forms/hotspot.cl, if there is room for long words
 };

@@ -63,6 +63,7 @@ std::string compiler_options(const DeviceInfo& device, const KernelScene& scene,
                                   .gathered = plan.form.gathered,
                                   .cache_hints = hints,
                                   .lanes = plan.form.lanes,
+                                  .one_pass = plan.form.one_pass,
                                   .checks = is_debug_build};
     return arithmetic + features.options() + scene.features().options();
 }

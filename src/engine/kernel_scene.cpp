@@ -231,6 +231,30 @@ void place_hotspot(const Volume& volume, const PaddedGrid& grid, const BeamAxis&
     }
 }
 
+/// Most light leaves within a few transport lengths of where it enters, and all that is not absorbed leaves
+/// somewhere.
+bool has_wide_receiver_near(const Scene& scene, const BeamAxis& beam) {
+    const auto optics = scene.optics_at(beam.voxel, beam.label);
+    const double transport_length = 1 / scene.grid.per_voxel(optics.mus * (1 - optics.g) + optics.mua);
+    const auto covers_entry = [&](const Detector& detector) {
+        const double reach = detector.shape == Detector::Shape::disk
+                                 ? detector.radius
+                                 : std::min(norm(detector.edge_u), norm(detector.edge_v)) / 2;
+        return detector.numerical_aperture == 0 && detector.inner_radius < 2 * transport_length &&
+               reach > norm(detector.position - beam.entry) + 2 * transport_length;
+    };
+    const auto& size = scene.volume->size;
+    const Vec3 extent = scene.grid.position(Vec3{1.0 * size[0], 1.0 * size[1], 1.0 * size[2]});
+    for (std::size_t face = 0; face < 6; ++face) {
+        const double depth = face < 3 ? beam.entry[face] : extent[face - 3] - beam.entry[face - 3];
+        if (scene.boundaries.detecting[face] && depth < 4 * transport_length) {
+            return true;
+        }
+    }
+    return std::ranges::any_of(scene.detectors, covers_entry) ||
+           std::ranges::all_of(scene.boundaries.detecting, std::identity());
+}
+
 }  // namespace
 
 KernelScene::KernelScene(Scene one_stage, std::shared_ptr<const WalkGrid> walk_grid)
@@ -280,6 +304,7 @@ KernelScene::KernelScene(Scene one_stage, std::shared_ptr<const WalkGrid> walk_g
         const double mus = scene.grid.per_voxel(scene.optics_at(beam.voxel, beam.label).mus);
         scattering_share = mus / (mus + faces_per_length);
         beam_hits = true;
+        detects_much = layout.receivers > 0 && has_wide_receiver_near(scene, beam);
     }
 }
 

@@ -36,7 +36,8 @@ struct KernelScene {
     std::vector<kernel::DetectorParams> detectors;
     /// The share of steps that are scattering events where the light enters: a first guess for the schedule.
     double scattering_share = 0.5;
-    bool beam_hits = false;  ///< the middle ray of the first source meets the tissue
+    bool beam_hits = false;     ///< the middle ray of the first source meets the tissue
+    bool detects_much = false;  ///< by a rough guess, a fifth of the photons or more are detected
 };
 
 }  // namespace mcsim

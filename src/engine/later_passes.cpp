@@ -39,9 +39,12 @@ void detail_hits(DeviceScene& device, const StepSchedule& schedule, std::size_t 
     const bool keeps = section == 0;
     const bool senses =
         std::size_t{section} * device.plan.sensitivity.sheets < device.scene->layout.sensitivity_sheets();
-    for (std::size_t first = 0; first < count && (senses || keeps); first += work.rows) {
-        const std::size_t rows = std::min(work.rows, count - first);
-        bool nearly_full = run_rows(device, Pass::detail, rows_params(schedule, first, rows), section);
+    const bool has_records = device.plan.form.one_pass;  // already, each in its own row
+    const std::size_t at_once = has_records ? count : work.rows;
+    for (std::size_t first = 0; first < count && (senses || keeps); first += at_once) {
+        const std::size_t rows = std::min(at_once, count - first);
+        bool nearly_full =
+            !has_records && run_rows(device, Pass::detail, rows_params(schedule, first, rows), section);
         if (senses) {
             nearly_full = run_rows(device, Pass::sensitivity, rows_params(schedule, first, rows), section);
         }

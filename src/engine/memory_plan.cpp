@@ -53,6 +53,7 @@ MemoryPlan::MemoryPlan(const KernelScene& scene, const DeviceInfo& device)
     const std::size_t polarisation = room_for(scene.scene.polarised, sizeof(kernel::Polarisation));
     const bool excites = scene.scene.excitation != nullptr;
     photon_bytes += polarisation + room_for(excites, sizeof(kernel::Emission) + sizeof(cl_uint));
+    photon_bytes += room_for(form.one_pass, sizeof(kernel::Diary));
     brood_bytes += polarisation + room_for(excites, sizeof(cl_uint));
     const std::size_t families = scene.scene.is_guided() ? plan_families(scene, device) : 0;
     const std::size_t fixed = families + plan_lists(scene, device);
@@ -113,8 +114,11 @@ std::size_t MemoryPlan::plan_lists(const KernelScene& scene, const DeviceInfo& d
                                   scene.light.params.path_columns * sizeof(kernel::Visit);
     const std::size_t spare = std::min<std::size_t>(device.largest_buffer, device.memory / 32);
     if (layout.receivers > 0) {
-        hit_limit = device.is_cpu() ? 2048 * most_work_items : std::min(4 * megabyte, spare / 16);
-        hit_rows = std::clamp<std::size_t>(std::min(128 * megabyte, spare) / row_bytes, 1, most_hits());
+        hit_limit = device.is_cpu() ? (form.one_pass ? 16384 : 2048) * most_work_items
+                                    : std::min(4 * megabyte, spare / 16);
+        hit_rows = form.one_pass
+                       ? most_hits() + most_walkers()
+                       : std::clamp<std::size_t>(std::min(128 * megabyte, spare) / row_bytes, 1, most_hits());
     }
     staging_bytes = std::clamp<std::size_t>(spare / megabyte, 1, 16) * megabyte;
     // Every photon adds to the same few counters, and one slot of the volume meets only a few of their

@@ -40,7 +40,8 @@ struct MemoryPlan {
     bool long_words = false;
     bool hotspot = false;       ///< cl/forms/hotspot.cl
     std::size_t hit_limit = 0;  ///< detected photons that may wait for their second pass
-    std::size_t hit_rows = 0;   ///< of those, how many are run at once
+    std::size_t hit_rows =
+        0;  ///< of those, how many are run at once; in one pass all, and one for each walker
     std::size_t staging_bytes = 0;
     std::size_t total_bytes = 0;
     std::size_t photon_bytes = sizeof(kernel::Photon),

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/parallel.hpp"
-#include "base/platform/system.hpp"
 
 namespace mcsim {
 namespace {
@@ -51,11 +50,6 @@ PhotonRecords records_of(Haul haul) {
     }
     PhotonRecords records{.labels = haul.scene->grid->column_labels};
     const std::size_t media = records.labels.size();
-    const auto grow = [](auto& values, std::size_t size) {
-        values.reserve(size);
-        prefer_large_pages(values.data(), size * sizeof values[0]);
-        values.resize(size);
-    };
     grow(records.photons, rows.size());
     grow(records.visits, rows.size() * media);
     records.stokes.resize(haul.stokes.empty() ? 0 : rows.size());

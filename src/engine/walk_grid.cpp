@@ -180,7 +180,7 @@ void WalkGrid::pack_optics() {
     shortest_free_path = kernel_optics(0, most_mus, 0, 1, grid_).median_free_path;
     optics_per_voxel = shared ? 2 : 4;
     const BrickGrid bricks(volume);
-    optics.resize(bricks.cells * optics_per_voxel);
+    grow(optics, bricks.cells * optics_per_voxel);
     for_each_row(volume, PaddedGrid(volume), [&](std::size_t from, std::size_t /*to*/) {
         const std::array row = volume.coordinates(from);
         for (std::size_t x = 0; x < volume.size[0]; ++x) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/jdata_array.hpp"
+#include "base/parallel.hpp"
 #include "input/instrument.hpp"
 #include "input/media.hpp"
 #include "input/options/plain.hpp"
@@ -221,7 +222,7 @@ Json optode_json(const Scene& scene) {
     return optode;
 }
 
-std::string dump(const Scene& scene, int debug_flags, Json shapes) {
+std::string dump(const Scene& scene, int debug_flags, const Json& shapes) {
     Json root;
     const auto add_section = [&](const char* name, Json structured) {
         root[name] = dump_section(*find_section(name), scene, std::move(structured));
@@ -234,25 +235,38 @@ std::string dump(const Scene& scene, int debug_flags, Json shapes) {
     add_section("Forward", {{"T0", scene.time.start}, {"T1", scene.time.end()}, {"Dt", scene.time.step}});
     add_section("Domain", domain_json(scene));
     add_section("Optode", std::move(optode));
-    root["Shapes"] = shapes.is_null() ? volume_json(scene) : std::move(shapes);
-    // A packed volume needs no escapes, and may be hundreds of megabytes: it is put in afterwards.
-    std::string packed;
-    if (root["Shapes"].contains("_ArrayZipData_")) {
-        packed.swap(root["Shapes"]["_ArrayZipData_"].get_ref<std::string&>());
+    // A packed volume needs no escapes, and may be hundreds of megabytes: it is put in afterwards. It is the
+    // last text of all.
+    std::string_view packed;
+    if (shapes.contains("_ArrayZipData_")) {
+        packed = shapes["_ArrayZipData_"].get_ref<const std::string&>();
+        for (const auto& [key, value] : shapes.items()) {
+            root["Shapes"][key] = key == "_ArrayZipData_" ? Json("") : value;
+        }
+    } else {
+        root["Shapes"] = shapes;
     }
-    std::string text = root.dump(1, '\t', false, Json::error_handler_t::replace) + "\n";
-    text.insert(text.rfind('"'), packed);
+    const std::string rest = root.dump(1, '\t', false, Json::error_handler_t::replace) + "\n";
+    std::string text;
+    text.reserve(rest.size() + packed.size());
+    touch_pages(std::as_writable_bytes(std::span(text.data(), text.capacity())));
+    text.append(rest).insert(rest.rfind('"'), packed);
     return text;
 }
 
 }  // namespace
 
 std::string scene_to_json(const Scene& scene) {
-    return dump(scene, 0, nullptr);
+    return scene_to_json(scene, volume_json(scene));
+}
+
+std::string scene_to_json(const Scene& scene, const Json& volume) {
+    return dump(scene, 0, volume);
 }
 
 std::string dump_input(const LoadedScene& loaded) {
-    return dump(loaded.scene, loaded.debug_flags, loaded.shape_list);
+    return dump(loaded.scene, loaded.debug_flags,
+                loaded.shape_list.is_null() ? volume_json(loaded.scene) : loaded.shape_list);
 }
 
 }  // namespace mcsim

@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "base/errors.hpp"
+#include "base/parallel.hpp"
 #include "base/platform/system.hpp"
 #include "base/text.hpp"
 #include "input/json/words.hpp"
@@ -20,7 +21,7 @@ std::string read_stream(std::istream& stream, const std::string& name, std::size
     for (std::size_t piece = expected + 1; stream; piece = std::max(bytes.size(), least_piece)) {
         const std::size_t have = bytes.size();
         require_memory(memory_per_byte * static_cast<double>(have + piece), "reading " + name);
-        bytes.resize(have + piece);
+        grow(bytes, have + piece);
         stream.read(bytes.data() + have, static_cast<std::streamsize>(piece));
         bytes.resize(have + stream.gcount());
     }

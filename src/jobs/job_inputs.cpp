@@ -86,7 +86,7 @@ void add_manifest(const fs::path& file, const Json& manifest, Problems& problems
     request.base_folder = file.parent_path();
     request.input = base.is_object() ? base.dump() : base.get<std::string>();
     if (base.is_string() && !fs::exists(request.input)) {
-        request.input = file.parent_path() / request.input;
+        request.input = (file.parent_path() / request.input).string();
     }
     if (base.is_string()) {
         request.base_folder = fs::path(request.input).parent_path();
@@ -138,8 +138,10 @@ void add_folder(const fs::path& folder, const InputRequest& common, std::vector<
         }
     }
     if (files.empty()) {
-        inputs.push_back(
-            {folder.filename(), folder, {}, folder.string() + ": this folder has no .json or .inp file"});
+        inputs.push_back({folder.filename().string(),
+                          folder.string(),
+                          {},
+                          folder.string() + ": this folder has no .json or .inp file"});
     }
     for (const fs::path& file : files) {
         add_file(file, true, common, inputs);

@@ -101,7 +101,7 @@ private:
         }
         LoadedScene loaded = load_scene(inputs_[job].request);
         loaded.scene.output.name = inputs_[job].name;
-        loaded.scene.output.folder = options_.folder;
+        loaded.scene.output.folder = options_.folder.string();
         checks_[job].files_read = files_read(inputs_[job].request, loaded);
         return {loaded, options_.plan};
     }

@@ -150,7 +150,10 @@ Saved save_run(const Run& run, const SaveOptions& options) {
         summary.write_seconds = relay.seconds + clock_seconds() - start;
     };
     if (hdf5) {
-        auto input = std::async(std::launch::async, [&] { return scene_to_json(run.scene); });
+        auto input = std::async(std::launch::async, [&] {
+            return options.volume.valid() ? scene_to_json(run.scene, options.volume.get())
+                                          : scene_to_json(run.scene);
+        });
         const auto make = [&](ArraySink& file) {
             relay.file = &file;
             analyse_and_write();

@@ -2,6 +2,7 @@
 // A Run as a Result and as files.
 
 #include <filesystem>
+#include <future>
 
 #include "analysis/analyse.hpp"
 #include "analysis/result.hpp"
@@ -33,7 +34,8 @@ struct SaveOptions {
     std::filesystem::path hdf5_file;
     /// That file is an earlier stage of this run: it is written whatever the format, and durably.
     bool in_place = false;
-    std::filesystem::path picture;  ///< a PNG to write as well
+    std::filesystem::path picture;    ///< a PNG to write as well
+    std::shared_future<Json> volume;  ///< the scene's `volume_json`, if that was begun earlier
 };
 
 struct Saved {

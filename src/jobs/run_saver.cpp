@@ -5,6 +5,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "input/volume/dump.hpp"
 #include "output/hdf5/file.hpp"
 #include "output/mcx/files.hpp"
 #include "output/occupant.hpp"
@@ -126,6 +127,12 @@ void RunSaver::prepare(const Run& run, const InputFiles& inputs, const std::vect
     follows_unfinished_run_ = is_checkpoint(summary_in(first_free_name_));
 }
 
+void RunSaver::start_packing(const Run& run) {
+    if (!options_.volume.valid() && keeps_hdf5(run) && !run.scene.volume->optics.empty()) {
+        options_.volume = std::async(std::launch::async, volume_json, run.scene);
+    }
+}
+
 /// Those that the run, which has ended, would replace with a mere part of its photons.
 std::vector<fs::path> RunSaver::finished_files_in_the_way(const Run& run) const {
     std::vector<fs::path> files;
@@ -159,7 +166,7 @@ Saved RunSaver::save(const Run& run, const fs::path& picture) {
         warnings.push_back(concat(options_.hdf5_file.string(),
                                   " is left as it was, and this unfinished run is in ", target.string()));
     }
-    Saved saved = save_run(run, {target, options_.in_place, picture});
+    Saved saved = save_run(run, {target, options_.in_place, picture, options_.volume});
     if (!checkpoint_.empty() && std::ranges::count(saved.files, checkpoint_) == 0) {
         std::ranges::for_each(saved.files, make_durable);
         fs::remove(checkpoint_);

@@ -37,6 +37,10 @@ public:
                  const std::vector<std::filesystem::path>& other_outputs = {},
                  Content content = Content::result);
 
+    /// Properties in each voxel take about as long to compress as a GPU takes to run their photons. So that
+    /// starts with the first call, on other threads, and serves every save of this run.
+    void start_packing(const Run& run);
+
     Saved save(const Run& run, const std::filesystem::path& picture = {});
 
     const std::filesystem::path& hdf5_file() const { return options_.hdf5_file; }

@@ -40,6 +40,27 @@ TEST_CASE("the hotspot changes no bit, wherever the source points") {
                run_in_form(scene, false, {"-DHOTSPOT=0", "-DLANES=32"}));
 }
 
+TEST_CASE("records made in the first pass are those of a second") {
+    const auto [session, domain, source] = GENERATE(table<std::string, std::string, std::string>(
+        {{R"(, "MinEnergy": 0.5, "OutputType": "J", "MaxDetPhoton": 9000)", "", ""},
+         {R"(, "OutputType": "L")", R"(, "Surfaces": "smooth")", ""},
+         {"", R"(, "MieScatter": [{"mua": 0.05, "radius": 0.3, "rho": 0.003, "nsph": 1.59, "nmed": 1.33},
+                                  {"mua": 0.5, "radius": 0.1, "rho": 0.3, "nsph": 1.59, "nmed": 1.4}])",
+          R"(, "WaveLength": 633, "IQUV": [1, 1, 0, 0])"}}));
+    CAPTURE(session, domain);
+    const Scene scene = scene_of(R"({
+        "Session": {"Photons": 1, "RNGSeed": 5, "BCFlags": "______111111", "SaveDataMask": "DSPMXVW")" +
+                                 session + R"(}, "Forward": {"T0": 0, "T1": 4e-10, "Dt": 2e-10},
+        "Domain": {"OriginType": 1, "Media": [[0, 0, 1, 1], [0.05, 2, 0.8, 1.37], [0.5, 3, 0, 1.6]])" +
+                                 domain + R"(},
+        "Optode": {"Source": {"Pos": [5.5, 6, 0], "Dir": [0, 0, 1])" +
+                                 source + R"(}},
+        "Shapes": [{"Grid": {"Tag": 1, "Size": [11, 12, 7]}}, {"Sphere": {"Tag": 2, "O": [7, 6, 3], "R": 2}}]})");
+    const Result expected = run_in_form(scene, true, {"-DONE_PASS=0"});
+    REQUIRE(expected.summary["detected"] > 10'000);
+    check_same(run_in_form(scene, false, {"-DONE_PASS=1"}), expected);
+}
+
 TEST_CASE("each voxel's properties give the same bits as two numbers and as four") {
     // Odd sizes leave bricks half filled. No light reaches the voxels beyond the gap.
     Scene scene = scene_of(R"({

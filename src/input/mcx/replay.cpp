@@ -159,7 +159,8 @@ bool takes_same_paths(const SavedPhotons& saved, const Scene& scene) {
     const std::uint32_t check = saved.seeds[0].check;
     const std::uint64_t paths = path_fingerprint(scene);
     return check == replay_check(paths) || check == replay_check(physics_fingerprint(scene)) ||
-           (!saved.result.empty() && paths == path_fingerprint(load_scene({.input = saved.result}).scene));
+           (!saved.result.empty() &&
+            paths == path_fingerprint(load_scene({.input = saved.result.string()}).scene));
 }
 
 void check_seeds(const SavedPhotons& saved, const Scene& scene) {

@@ -144,8 +144,8 @@ StoredVolume read_nifti_volume(const fs::path& file, const Surroundings& surroun
         read_checked(header, 0, 0);
     }
     nifti_set_debug_level(0);
-    const std::unique_ptr<nifti_image, void (*)(nifti_image*)> image(nifti_image_read(header.c_str(), 0),
-                                                                     nifti_image_free);
+    const std::unique_ptr<nifti_image, void (*)(nifti_image*)> image(
+        nifti_image_read(header.string().c_str(), 0), nifti_image_free);
     if (!image) {
         throw InputError("it has no valid NIfTI header");
     }

@@ -249,7 +249,7 @@ Volume decode_volume(const StoredVolume& stored, VoxelFormat format, const std::
                      const Grid& grid) {
     check_fit(stored, layout_of(format), media.size());
     Volume volume{stored.size};
-    volume.labels.resize(volume.voxels());
+    grow(volume.labels, volume.voxels());
     if (is_label_format(format)) {
         with_element_type(stored.array.element,
                           [&](auto zero) { copy_labels<decltype(zero)>(stored, volume); });
@@ -269,8 +269,8 @@ Volume decode_volume(const StoredVolume& stored, VoxelFormat format, const std::
         "a volume with properties in each voxel");
     const bool mixed = format == VoxelFormat::mixlabel;
     volume.labelled = mixed || format == VoxelFormat::labelplus || format == VoxelFormat::label_float;
-    volume.mix.resize(mixed ? volume.voxels() : 0);
-    volume.optics.resize(mixed ? 0 : volume.voxels());
+    grow(volume.mix, mixed ? volume.voxels() : 0);
+    grow(volume.optics, mixed ? 0 : volume.voxels());
     for_each_voxel(stored, [&, reader = VoxelReader(stored, format, media, grid)](
                                std::size_t from, std::size_t to, const Place& place) mutable {
         const auto [label, optics, mix] = reader.read(from, place);
