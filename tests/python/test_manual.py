@@ -32,6 +32,21 @@ def test_an_example_fits_the_schema_and_is_run_by_the_tutorial(file):
     assert any(f"examples/{file.name}" in words and "check" not in words for words in steps)
 
 
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
+)
+def test_a_page_s_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors_of(target), f"{path}#{anchor}"
+
+
 def test_the_program_prints_the_committed_schema(tmp_path):
     printed = run(tmp_path, "--schema").stdout
     jsonschema.Draft7Validator.check_schema(json.loads(printed))
