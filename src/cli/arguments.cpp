@@ -310,6 +310,7 @@ Arguments parse_arguments(const std::vector<std::string>& words) {
     const CommandText& command = commands.at(static_cast<std::size_t>(arguments.command));
     const std::string name = arguments.command == Command::run ? "mcsim" : concat("mcsim ", command.name);
     CLI::App app(command.description, name);
+    app.allow_windows_style_options(false);  // or /data/head.h5 would be a flag there
     app.get_formatter()->column_width(36);
     app.set_version_flag("-v,--version", version_line());
     add_flags(app, arguments);

@@ -1,4 +1,3 @@
-#include <cstdlib>
 #include <iostream>
 #include <optional>
 
@@ -46,5 +45,5 @@ int main(int argc, char** argv) {
     // Every file is closed. Waiting for a device that is still compiling, or for drivers to unload, gains
     // nothing.
     std::cout.flush();
-    std::_Exit(status);
+    mcsim::end_process(status);
 }

@@ -3,15 +3,18 @@
 import json
 import os
 import pty
+import re
 import signal
 import subprocess
 from contextlib import suppress
 from pathlib import Path
 
+import nibabel
+import numpy as np
 import pytest
 
 from program import ONE_DEVICE, TWO_DEVICES, Result, assert_same_bits, changed, run, started, wait_for_save
-from small_runs import two_layers
+from small_runs import SIZE, two_layers
 
 PACKAGE = Path(os.environ["MCSIM_WINDOWS"])
 WINDOWS = ("wine", PACKAGE / "bin/mcsim.exe")
@@ -79,6 +82,14 @@ def test_ctrl_c_saves_a_run_that_either_system_finishes(folder, resumer):
     assert_same_bits(Result(folder / "run.h5"), Result(folder / "whole.h5"))
 
 
+def test_shards_are_merged_by_a_wildcard(folder):
+    for shard in (1, 2):
+        run(folder, "-f", "scène 1.json", "--shard", f"{shard}/2", "-s", f"part{shard}", program=WINDOWS)
+    run(folder, "merge", "part*.h5", "-s", "whole", program=WINDOWS)
+    run(folder, "-f", "scène 1.json")
+    assert_same_bits(Result(folder / "whole.h5"), Result(folder / "run.h5"))
+
+
 def test_a_result_is_replaced_and_nothing_is_left_beside_it(folder):
     for photons in (1000, 2000):
         run(folder, "-f", "scène 1.json", "-n", photons, "--plot", program=WINDOWS)
@@ -90,9 +101,8 @@ def test_a_result_is_replaced_and_nothing_is_left_beside_it(folder):
 def test_a_volume_is_read_from_beside_its_input(folder):
     scene = two_layers()
     del scene["Shapes"]
-    run(folder, "-f", "scène 1.json", "-s", "tête", "-F", "nii", "--dumpmask", program=WINDOWS)
-    (volume,) = folder.glob("tête*.nii")
-    (folder / "volume.json").write_text(json.dumps(changed(scene, Domain={"VolumeFile": volume.name})))
+    nibabel.Nifti1Image(np.ones(SIZE, np.uint8), np.diag([0.5, 0.5, 0.5, 1])).to_filename(folder / "tête.nii.gz")
+    (folder / "volume.json").write_text(json.dumps(changed(scene, Domain={"VolumeFile": "tête.nii.gz"})))
     check_like_linux(folder.parent, "-f", f"{folder.name}/volume.json")
 
 
@@ -118,8 +128,8 @@ def test_a_console_shows_the_progress_bar(folder):
         shown = b""
         with suppress(OSError):  # once the program has ended
             while b"left" not in shown:
-                shown += os.read(screen, 4096)
-    assert b"[#" in shown
+                shown = re.sub(rb"\x1b\[\??\d*[a-zA-Z]", b"", shown + os.read(screen, 4096))
+    assert re.search(rb"\[[#-]{24}\] \d+% .* photon/ms .* left", shown)
 
 
 def test_matlab_s_line_gives_the_program_its_words(folder):

@@ -116,6 +116,10 @@ bool stderr_is_terminal() {
     return isatty(STDERR_FILENO) == 1;
 }
 
+void end_process(int status) {
+    std::_Exit(status);
+}
+
 void prepare_streams() {}
 
 bool has_opencl_loader() {

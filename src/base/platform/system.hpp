@@ -29,6 +29,9 @@ bool process_exists(int id);
 std::string host_name();
 bool stderr_is_terminal();
 
+/// Ends the process at once, whatever its other threads are doing, and without unloading any library.
+[[noreturn]] void end_process(int status);
+
 /// Makes the standard streams carry UTF-8, byte for byte.
 void prepare_streams();
 

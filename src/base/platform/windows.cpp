@@ -11,12 +11,18 @@
 #include <bit>
 #include <charconv>
 #include <cstdio>
+#include <iostream>
 #include <memory>
 #include <system_error>
 #include <thread>
 
 #include "base/platform/system.hpp"
 #include "base/text.hpp"
+
+// cmd.exe leaves `part*.h5` to the program. This has the C library expand it, unless it is in quotes.
+extern "C" {
+int _dowildcard = -1;
+}
 
 namespace mcsim {
 namespace {
@@ -115,10 +121,21 @@ bool stderr_is_terminal() {
     return GetConsoleMode(GetStdHandle(STD_ERROR_HANDLE), &mode);
 }
 
+// _Exit would still call each DLL, which may wait for a thread that is gone.
+void end_process(int status) {
+    TerminateProcess(GetCurrentProcess(), status);
+    std::abort();
+}
+
 void prepare_streams() {
     for (std::FILE* stream : {stdin, stdout, stderr}) {
         _setmode(_fileno(stream), _O_BINARY);
     }
+    // Without a buffer, text reaches a console byte by byte, which cuts its characters apart.
+    for (std::FILE* stream : {stdout, stderr}) {
+        std::setvbuf(stream, nullptr, _IOFBF, 1 << 12);
+    }
+    std::cout << std::unitbuf;
     SetConsoleOutputCP(CP_UTF8);
 }
 
@@ -231,3 +248,18 @@ bool interrupted() {
 }
 
 }  // namespace mcsim
+
+// The host runs some of the kernel's arithmetic, and mingw's fmaf is not correctly rounded, so a guide's map
+// would differ from that on Linux. The product of two floats is exact as a double. Their sum is rounded to an
+// odd last bit unless it is exact, so that rounding it again does no harm.
+extern "C" float fmaf(float a, float b, float c) {
+    const double product = static_cast<double>(a) * b;
+    const double sum = product + c;
+    const double part_of_c = sum - product;
+    const double lost = (product - (sum - part_of_c)) + (c - part_of_c);
+    auto bits = std::bit_cast<std::uint64_t>(sum);
+    if ((lost > 0 || lost < 0) && bits % 2 == 0) {  // it is NaN unless the sum is finite
+        bits += (lost > 0) == (sum > 0) ? 1 : -1;
+    }
+    return static_cast<float>(std::bit_cast<double>(bits));
+}
