@@ -70,6 +70,7 @@ def test_a_batch_runs_and_is_not_repeated(folder):
 
 @pytest.mark.parametrize("resumer", [{"program": WINDOWS}, {}], ids=["Windows", "Linux"])
 def test_ctrl_c_saves_a_run_that_either_system_finishes(folder, resumer):
+    # Wine crashes if the signal reaches a thread that PoCL made, and this device has none.
     flags = ("-f", "scène 1.json", "--checkpoint", 0.01)
     with started(folder, *flags, "-n", 1e12, program=WINDOWS, env=ONE_DEVICE) as process:
         wait_for_save(process, folder / "run.h5")
@@ -96,6 +97,8 @@ def test_a_result_is_replaced_and_nothing_is_left_beside_it(folder):
     run(folder, "report", "run.h5", program=WINDOWS)
     assert Result(folder / "run.h5").summary["photons"] == 2000
     assert sorted(file.name for file in folder.iterdir()) == ["run.h5", "run.html", "run.png", "scène 1.json"]
+    (folder / "run.h5").chmod(0o444)
+    assert "write-protected" in run(folder, "-f", "scène 1.json", status=2, program=WINDOWS).stderr
 
 
 def test_a_volume_is_read_from_beside_its_input(folder):

@@ -184,7 +184,12 @@ bool is_held_open(const fs::path& file) {
 }
 
 bool is_write_protected(const fs::path& file) {
-    return !open_file(file, GENERIC_WRITE) && GetLastError() == ERROR_ACCESS_DENIED;
+    const DWORD attributes = GetFileAttributesW(file.c_str());
+    if (attributes == INVALID_FILE_ATTRIBUTES || (attributes & FILE_ATTRIBUTE_DIRECTORY) != 0) {
+        return false;
+    }
+    return (attributes & FILE_ATTRIBUTE_READONLY) != 0 ||
+           (!open_file(file, GENERIC_WRITE) && GetLastError() == ERROR_ACCESS_DENIED);
 }
 
 std::string read_bytes_at(int descriptor, std::uint64_t offset, std::size_t count) {
