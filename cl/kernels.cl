@@ -67,12 +67,7 @@
 #include "cl/forms/lanes.cl"
 // clang-format on
 
-FUNCTION void run_pass(WorkItem* item, GLOBAL Photon* suspended) {
-    if (!is_first_pass(item)) {
-        Photon p = {{{0.0F}}};
-        transport(item, &p);
-        return;
-    }
+FUNCTION void run_first_pass(WorkItem* item, GLOBAL Photon* suspended) {
     // The launch before may have filled the list of detected photons. This one then does nothing.
     if (DETECTS && atomic_or(&item->status->listed, 0U) > item->launch->hit_limit) {
         item->budget = 0;
@@ -108,7 +103,12 @@ FUNCTION void run_pass(WorkItem* item, GLOBAL Photon* suspended) {
                          .status = status, .budget = launch->budget, .scores = scores,                   \
                          .families = families,                                                           \
                          .staging = {.hotspot = hotspot, .defers = GATHERS, .gathered = gathered}};      \
-        run_pass(&item, suspended);                                                                      \
+        if (which_pass == PASS_TALLY) {                                                                  \
+            run_first_pass(&item, suspended);                                                            \
+        } else {                                                                                         \
+            Photon p = {{{0.0F}}};                                                                       \
+            transport(&item, &p);                                                                        \
+        }                                                                                                \
     }                                                                                                    \
     __kernel GROUP void name(const SceneParams scene, const LaunchParams launch                          \
                              SCENE_BUFFERS(SCENE_PARAMETER) OUTPUT_BUFFERS(OUTPUT_PARAMETER)) {          \

@@ -174,7 +174,12 @@ FUNCTION bool tickets_ran_out(const WorkItem* item) {
 }
 
 // As `transport`, with a round for each unit of the budget.
-FUNCTION void transport_lanes(WorkItem* item, Lanes* lanes, Ticket* ticket) {
+FUNCTION void transport_lanes(const WorkItem* given, Lanes* lanes, Ticket* ticket) {
+    // A compiler optimises this again in each function above. With a copy it sees the pass here already, and
+    // has half as much to carry up.
+    WorkItem own = *given;
+    own.pass = PASS_TALLY;
+    WorkItem* item = &own;
     bool tickets_left = true;
     uint live = ALL_LANES;
     uint waiting = ALL_LANES;

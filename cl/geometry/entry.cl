@@ -125,7 +125,8 @@ FUNCTION Entry no_entry(void) {
     return entry;
 }
 
-FUNCTION Entry find_entry(const World* world, Vector position, Vector direction) {
+// However far it is.
+FUNCTION Entry first_tissue(const World* world, Vector position, Vector direction) {
     Entry entry = no_entry();
     if (!reach_box(world, position, direction, &entry)) {
         return entry;
@@ -148,9 +149,14 @@ FUNCTION Entry find_entry(const World* world, Vector position, Vector direction)
         }
         step_to_next_voxel(&entry, heading_at(world, &entry, direction));
     }
-    if (entry.label >= world->scene.labels || entry.distance > world->scene.longest_void_path) {
-        entry.label = 0;
-    }
+    entry.label = entry.label < world->scene.labels ? entry.label : 0;
+    return entry;
+}
+
+// Of a source's ray, whose flight may have a limit.
+FUNCTION Entry find_entry(const World* world, Vector position, Vector direction) {
+    Entry entry = first_tissue(world, position, direction);
+    entry.label = entry.distance > world->scene.longest_void_path ? 0 : entry.label;
     return entry;
 }
 

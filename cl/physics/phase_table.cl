@@ -1,7 +1,7 @@
 // A medium's own phase function, as a table over bins of the scattering angle.
 //
 // Model: each bin has its exact probability, and is even in solid angle within itself. It also has the mean
-// of the Mueller matrix of spheres over its angles. The host makes the tables (kernel/phase_table.cpp).
+// of the Mueller matrix of spheres over its angles. The host makes the tables (kernel/tables.cpp).
 // Reference: H. C. Chen and Y. Asau, AIIE Trans. 6, 163 (1974), for the shortcuts.
 //
 // A table is PHASE_SHORTCUTS + 1 bins, each the one in which an equal part of the probability starts; the

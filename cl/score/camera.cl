@@ -21,7 +21,7 @@ FUNCTION void count_in_image(const WorkItem* item, const Photon* p) {
     const float under_half = 0.499995F;
     if (!(fabs(across) < under_half * (float)camera->columns &&
           fabs(down) < under_half * (float)camera->rows) ||
-        find_entry(world, along(position, camera->clearance, track->direction), track->direction).label !=
+        first_tissue(world, along(position, camera->clearance, track->direction), track->direction).label !=
             0) {
         return;
     }

@@ -7,7 +7,7 @@ FUNCTION GLOBAL Visit* visits_in_row(const WorkItem* item, uint row) {
 
 // With ONE_PASS a photon has no row until it is detected, so it uses its walker's, beyond those of any hit.
 FUNCTION GLOBAL Visit* visits_of(const WorkItem* item) {
-    const uint most_hits = item->launch->hit_limit + item->launch->walkers + 1;
+    const uint most_hits = MOST_HITS(item->launch->hit_limit, item->launch->walkers);
     return visits_in_row(item, ONE_PASS ? most_hits + item->families.walker : item->story.row);
 }
 

@@ -9,9 +9,9 @@
 FUNCTION void on_launch(WorkItem* item, const Photon* p) {
     if (item->pass == PASS_TALLY) {
         tally_launch(item, p);
-    } else if (item->pass == PASS_SENSITIVITY) {
+    } else if (senses(item)) {
         sense_launch(item);
-    } else if (item->pass == PASS_TRACE) {
+    } else if (traces(item)) {
         trace_launch(item, p);
     }
     if (makes_records(item)) {
@@ -33,9 +33,9 @@ FUNCTION void on_emission(WorkItem* item, const Photon* p) {
 
 // It has just turned.
 FUNCTION void on_scatter(WorkItem* item, const Photon* p, Deflection deflection) {
-    if (makes_records(item) || item->pass == PASS_SENSITIVITY) {
+    if (makes_records(item) || senses(item)) {
         count_scattering(&item->story, &p->track, deflection);
-    } else if (item->pass == PASS_TRACE) {
+    } else if (traces(item)) {
         trace_scatter(item, p, deflection);
     }
 }
@@ -49,7 +49,7 @@ FUNCTION void on_segment(WorkItem* item, const Photon* p, Segment segment, bool 
 
     if (item->pass == PASS_TALLY) {
         tally_segment(item, p, segment, small);
-    } else if (item->pass == PASS_SENSITIVITY) {
+    } else if (senses(item)) {
         sense_segment(item, p);
     }
     if (makes_records(item)) {
@@ -65,7 +65,7 @@ FUNCTION void on_escape(WorkItem* item, const Photon* p, Exit exit) {
         }
     } else if (item->pass == PASS_DETAIL) {
         detail_escape(item, p, exit);
-    } else if (item->pass == PASS_SENSITIVITY) {
+    } else if (senses(item)) {
         sense_escape(item, p, exit);
     }
 }
@@ -78,7 +78,7 @@ FUNCTION void on_end(WorkItem* item, const Photon* p, uint fate) {
 
     if (item->pass == PASS_TALLY) {
         tally_end(item, p, fate);
-    } else if (item->pass == PASS_TRACE) {
+    } else if (traces(item)) {
         trace_end(item, p);
     } else {
         require_detected(item);
@@ -124,7 +124,7 @@ FUNCTION void on_split(WorkItem* item, uint copies) {
 
 // It was found to be late, and its last segment is about to be cut. It is `on_face` if a crossing found that.
 FUNCTION void on_expiry(WorkItem* item, const Photon* p, bool on_face) {
-    if (item->pass == PASS_TRACE) {
+    if (traces(item)) {
         note_expiry(item, &p->track, p->track.voxel + (on_face ? p->track.voxel_change : 0),
                     p->track.direction);
     }

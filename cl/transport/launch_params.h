@@ -25,6 +25,9 @@ typedef struct {
     uint cursor;         // the tickets that an earlier launch took
 } LaunchParams;
 
+// Each live photon may still be detected once the limit is reached.
+#define MOST_HITS(hit_limit, walkers) ((hit_limit) + (walkers) + 1)
+
 #define SAMPLED_WORK_ITEMS 128
 
 // What a debug build verifies at every service (checks.cl): X(its constant, what must hold).

@@ -103,7 +103,7 @@ FUNCTION bool resume_transport(WorkItem* item, GLOBAL Photon* suspended) {
     Photon p = *suspended;
     // A field that this scene never uses is set to a constant, which needs no register.
     p.place.source = MANY_SOURCES ? p.place.source : 0;
-    p.place.pixel = PATTERN_FACTORS ? p.place.pixel : 0;
+    p.place.pixel = PATTERN_FACTORS || ONE_PASS ? p.place.pixel : 0;
     p.track.scatterings = ISOTROPIC_LATER ? p.track.scatterings : 0;
     p.place.slot_cell = (Index)p.place.slot_cell;
     p.place.brick_cell = BRICKS ? p.place.brick_cell : 0;

@@ -75,6 +75,15 @@ FUNCTION bool is_first_pass(const WorkItem* item) {
     return item->pass == PASS_TALLY;
 }
 
+// The features let the compiler drop a scorer early, before it knows the pass.
+FUNCTION bool senses(const WorkItem* item) {
+    return SENSITIVITIES && item->pass == PASS_SENSITIVITY;
+}
+
+FUNCTION bool traces(const WorkItem* item) {
+    return TRAJECTORIES && item->pass == PASS_TRACE;
+}
+
 // Whether this pass makes the records of detected photons, and their receivers' sums.
 FUNCTION bool makes_records(const WorkItem* item) {
     return item->pass == (ONE_PASS ? PASS_TALLY : PASS_DETAIL);

@@ -12,8 +12,8 @@ namespace {
 /// What one voxel has of a medium.
 struct DoseSample {
     float dose;
-    float volume;  ///< in grid units
-    std::uint32_t voxel;
+    float volume;        ///< in grid units
+    std::uint32_t cell;  ///< that has its light, within a sheet of the tally
 };
 
 /// One medium's tissue within the tally.
@@ -22,32 +22,80 @@ struct MediumDoses {
     double volume = 0;  ///< with the dark tissue
 };
 
-std::vector<MediumDoses> doses_by_label(const Scene& scene, std::span<const float> doses) {
+/// Calls `visit(voxel, label, cell, volume)` for what each voxel within the tally has of each tissue.
+template <class Visit>
+void for_each_piece(const TallyView& view, const Visit& visit) {
+    const Scene& scene = view.scene;
     const Volume& volume = *scene.volume;
     const Binning box = scene.bins ? scene.bins->binning : Binning{.end = volume.size};
-    std::vector<MediumDoses> media(scene.media.size());
     for (std::int64_t z = box.first[2]; z < box.end[2]; ++z) {
         for (std::int64_t y = box.first[1]; y < box.end[1]; ++y) {
             for (std::int64_t x = box.first[0]; x < box.end[0]; ++x) {
-                const auto voxel = static_cast<std::uint32_t>(volume.index(x, y, z));
-                const std::optional<std::size_t> bin =
-                    scene.bins ? scene.bins->bin_of(scene.grid, {x, y, z}) : voxel;
+                const std::size_t voxel = volume.index(x, y, z);
+                const std::span parts = volume.parts_of(voxel);
                 volume.for_labels_in(voxel, [&](std::uint32_t label, double share) {
-                    if (bin && label != 0 && share > 0) {
-                        const auto size = static_cast<float>(share * scene.grid.volume_of({x, y, z}));
-                        media[label].volume += size;
-                        if (doses[*bin] > 0) {
-                            media[label].lit.push_back({doses[*bin], size, voxel});
-                        }
+                    std::size_t cell =
+                        scene.bins ? scene.bins->cells[voxel] : view.layout.grid.index(x, y, z);
+                    if (const auto part = std::ranges::find(parts, label, &Part::label);
+                        part != parts.end() && label != volume.labels[voxel]) {
+                        const std::size_t index = volume.cuts->index_of(*part);
+                        cell = scene.bins ? scene.bins->cells[volume.voxels() + index]
+                                          : view.layout.grid.cells + index;
+                    }
+                    if (label != 0 && share > 0 && cell != Bins::no_cell) {
+                        visit(voxel, label, static_cast<std::uint32_t>(cell),
+                              share * scene.grid.volume_of({x, y, z}));
                     }
                 });
             }
         }
     }
+}
+
+/// One cell's weighted length over all gates.
+Batches length_in_cell(const TallyView& view, std::size_t emitter, std::uint32_t cell) {
+    Batches length{};
+    for (std::size_t gate = 0; gate < view.layout.gates; ++gate) {
+        view.accumulate_length(length, view.layout.volume_sheet(0, emitter, gate), {.cell = cell});
+    }
+    return length;
+}
+
+/// Where a voxel or a bin has several labels, `doses` has their mean, so each one's comes from its own cell.
+std::vector<MediumDoses> doses_by_label(const TallyView& view, std::size_t emitter,
+                                        std::span<const float> doses) {
+    const Scene& scene = view.scene;
+    const Denominator entered = view.entered_volume(emitter);
+    const double scale = view.entered_doses()[emitter] * mm2_per_cm2 / scene.grid.face_area_mm2();
+    const auto dose_in = [&](std::uint32_t cell, double volume) {
+        return volume > 0 ? stored(entered.divide(length_in_cell(view, emitter, cell)).value * scale / volume)
+                          : 0;
+    };
+    std::vector<float> bin_doses;  // by cell
+    if (scene.bins) {
+        std::vector<double> volumes(scene.bins->cell_labels.size());
+        for_each_piece(view, [&](std::size_t, std::uint32_t, std::uint32_t cell, double volume) {
+            volumes[cell] += volume;
+        });
+        for (std::uint32_t cell = 0; cell < volumes.size(); ++cell) {
+            bin_doses.push_back(dose_in(cell, volumes[cell]));
+        }
+    }
+    std::vector<MediumDoses> media(scene.media.size());
+    for_each_piece(view, [&](std::size_t voxel, std::uint32_t label, std::uint32_t cell, double volume) {
+        const float dose = scene.bins ? bin_doses[cell]
+                           : doses[voxel] == 0 || scene.volume->parts_of(voxel).empty()
+                               ? doses[voxel]
+                               : dose_in(cell, volume);
+        media[label].volume += static_cast<float>(volume);
+        if (dose > 0) {
+            media[label].lit.push_back({dose, static_cast<float>(volume), cell});
+        }
+    });
     return media;
 }
 
-/// Sets `covering`, and gives some voxels near D90. To sort a head's voxels would take longer than its
+/// Sets `covering`, and gives some cells near D90. To sort a head's voxels would take longer than its
 /// photons do on a GPU, so they are counted in narrow classes of dose, and only the classes that hold a
 /// percentile are sorted.
 std::vector<std::uint32_t> find_covering(const MediumDoses& medium, DoseHistogram& histogram) {
@@ -90,25 +138,21 @@ std::vector<std::uint32_t> find_covering(const MediumDoses& medium, DoseHistogra
         if (percent == 90) {
             std::transform(sample - std::min(neighbours, sample - sorted.begin()),
                            sample + std::min(neighbours, sorted.end() - sample), std::back_inserter(near_d90),
-                           std::mem_fn(&DoseSample::voxel));
+                           std::mem_fn(&DoseSample::cell));
         }
     }
     return near_d90;
 }
 
 double mean_relative_error(const TallyView& view, std::size_t emitter,
-                           const std::vector<std::uint32_t>& voxels) {
+                           const std::vector<std::uint32_t>& cells) {
     const Denominator entered = view.entered_volume(emitter);
     double sum = 0;
-    for (const std::uint32_t voxel : voxels) {
-        Batches total{};
-        for (std::size_t gate = 0; gate < view.layout.gates; ++gate) {
-            accumulate(total, view.fluence_in(view.layout.volume_sheet(0, emitter, gate), voxel));
-        }
-        const Estimate fluence = entered.divide(total);
-        sum += fluence.value > 0 ? fluence.error / fluence.value : 1;
+    for (const std::uint32_t cell : cells) {
+        const Estimate length = entered.divide(length_in_cell(view, emitter, cell));
+        sum += length.value > 0 ? length.error / length.value : 1;
     }
-    return voxels.empty() ? 1 : sum / static_cast<double>(voxels.size());
+    return cells.empty() ? 1 : sum / static_cast<double>(cells.size());
 }
 
 /// The share of the medium that gets each level or more.
@@ -135,7 +179,7 @@ std::vector<DoseHistogram> add_dose_histograms(const TallyView& view, std::span<
     std::vector<DoseHistogram> histograms;
     for (std::size_t emitter = 0; emitter < view.layout.emitters; ++emitter) {
         const std::vector<MediumDoses> media =
-            doses_by_label(scene, doses.subspan(emitter * scene.tally_bins()));
+            doses_by_label(view, emitter, doses.subspan(emitter * scene.tally_bins()));
         for (std::size_t i = 0; i < labels.size(); ++i) {
             const MediumDoses& medium = media[labels[i]];
             const std::size_t row = emitter * labels.size() + i;
@@ -145,7 +189,7 @@ std::vector<DoseHistogram> add_dose_histograms(const TallyView& view, std::span<
                 histogram.mean += double{sample.dose} * sample.volume / medium.volume;
             }
             const std::vector<std::uint32_t> near_d90 = find_covering(medium, histogram);
-            if (!scene.bins && view.layout.batches > 1) {
+            if (view.layout.batches > 1) {
                 histogram.d90_noise = mean_relative_error(view, emitter, near_d90);
             }
             arrays.whole<double>("dose/volume", "mm^3", {label})[i] = histogram.volume_mm3;

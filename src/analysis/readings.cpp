@@ -1,7 +1,7 @@
 #include "analysis/readings.hpp"
 
 #include "analysis/doses.hpp"
-#include "scene/instruments.hpp"
+#include "scene/probes.hpp"
 
 namespace mcsim {
 
@@ -51,7 +51,7 @@ std::vector<Reading> add_probes(const TallyView& view, ArrayBuilder& arrays) {
         scene.light.has_dose() ? view.entered_doses() : std::vector<double>(layout.emitters);
     std::vector<Reading> readings(layout.emitters * probes.size);
     for (std::size_t probe = 0; probe < probes.size; ++probe) {
-        const std::map<std::size_t, double> shares = probed_voxels(scene, scene.probes[probe]);
+        const std::vector<ProbedVoxel> shares = probed_voxels(scene, scene.probes[probe]);
         for (std::size_t emitter = 0; emitter < layout.emitters; ++emitter) {
             const Denominator entered = view.entered_volume(emitter);
             const std::size_t row = emitter * probes.size + probe;

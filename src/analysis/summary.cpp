@@ -209,7 +209,7 @@ Json summary_json(const Scene& scene, const Summary& summary) {
     if (scene.fluoresces) {
         json["fluorescence"] = {{"exciting_wavelength", scene.light.wavelength_nm},
                                 {"note",
-                                 "all is energy for each unit of exciting energy that entered; emitted light "
+                                 "emitted light is energy for each unit of exciting energy that entered, and "
                                  "is not emitted again"}};
     }
     constexpr std::size_t most_listed = limits::medium_phases + 1;

@@ -2,7 +2,7 @@ mcsim_layer(base Threads::Threads hdf5::hdf5_hl ZLIB::ZLIB nlohmann_json::nlohma
 target_compile_definitions(mcsim_base PUBLIC MCSIM_VERSION="${PROJECT_VERSION}")
 target_include_directories(mcsim_base SYSTEM PUBLIC ${MCSIM_LZ4_HEADERS})
 if(WIN32)
-  target_sources(mcsim_base PRIVATE platform/windows.cpp)
+  target_sources(mcsim_base PRIVATE platform/windows.cpp platform/windows_fma.cpp)
   set_source_files_properties(platform/windows.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # for its macros
 else()
   target_sources(mcsim_base PRIVATE platform/posix.cpp)

@@ -15,7 +15,7 @@ void parallel_for(std::size_t count, std::size_t grain,
 /// spread over threads better all at once.
 void touch_pages(std::span<std::byte> memory);
 
-/// Resizes a vector or string of plain values, which may be large, after `touch_pages` on what it gains.
+/// Lengthens a vector or string of plain values, which may be large, after `touch_pages` on what it gains.
 template <class Values>
 void grow(Values& values, std::size_t size) {
     values.reserve(size);

@@ -8,7 +8,7 @@
 #include "base/text.hpp"
 #include "engine/brick_grid.hpp"
 #include "kernel/tables.hpp"
-#include "scene/instruments.hpp"
+#include "scene/camera.hpp"
 
 namespace mcsim {
 namespace {
@@ -187,8 +187,7 @@ kernel::CameraParams camera_params(const Scene& scene, const TallyLayout& layout
             .down = to_kernel(camera.up * -(camera.rows / camera.height)),
             .axis = to_kernel(camera.direction * -1),
             .least_cosine = least_cosine(camera.numerical_aperture, scene.media[0].n),
-            // So that the steps of a surface of voxels cast no shadows.
-            .clearance = static_cast<float>(2 * scene.grid.longest_edge()),
+            .clearance = static_cast<float>(camera_clearance(scene)),
             .columns = camera.columns,
             .rows = camera.rows,
             .counters = static_cast<kernel::uint>(layout.image_counter(0, 0))};

@@ -114,11 +114,11 @@ std::size_t MemoryPlan::plan_lists(const KernelScene& scene, const DeviceInfo& d
                                   scene.light.params.path_columns * sizeof(kernel::Visit);
     const std::size_t spare = std::min<std::size_t>(device.largest_buffer, device.memory / 32);
     if (layout.receivers > 0) {
-        hit_limit = device.is_cpu() ? (form.one_pass ? 16384 : 2048) * most_work_items
-                                    : std::min(4 * megabyte, spare / 16);
-        hit_rows = form.one_pass
-                       ? most_hits() + most_walkers()
-                       : std::clamp<std::size_t>(std::min(128 * megabyte, spare) / row_bytes, 1, most_hits());
+        const std::size_t most_rows = std::max<std::size_t>(std::min(128 * megabyte, spare) / row_bytes, 1);
+        hit_limit = form.one_pass     ? std::min(16384 * most_work_items, most_rows)
+                    : device.is_cpu() ? 2048 * most_work_items
+                                      : std::min(4 * megabyte, spare / 16);
+        hit_rows = form.one_pass ? most_hits() + most_walkers() : std::min(most_rows, most_hits());
     }
     staging_bytes = std::clamp<std::size_t>(spare / megabyte, 1, 16) * megabyte;
     // Every photon adds to the same few counters, and one slot of the volume meets only a few of their

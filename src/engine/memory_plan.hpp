@@ -26,8 +26,7 @@ struct MemoryPlan {
     /// What a work-item keeps between launches: lanes have their ticket beside their photons.
     std::size_t suspended_bytes() const { return (form.lanes > 1 ? form.lanes + 1 : 1) * photon_bytes; }
     std::size_t most_walkers() const { return most_work_items * form.lanes; }
-    /// Each live photon may still be detected once the limit is reached.
-    std::size_t most_hits() const { return hit_limit + most_walkers() + 1; }
+    std::size_t most_hits() const { return MOST_HITS(hit_limit, most_walkers()); }
 
     KernelForm form;
     std::size_t most_work_items;

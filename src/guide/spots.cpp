@@ -5,7 +5,7 @@
 #include "guide/cell_media.hpp"
 #include "kernel/host_physics.hpp"
 #include "kernel/light.hpp"
-#include "scene/instruments.hpp"
+#include "scene/camera.hpp"
 #include "scene/surface.hpp"
 
 namespace mcsim::guide {

@@ -215,6 +215,8 @@ void tidy_input_keys(Json& document, Problems& problems) {
     for (const Slip& slip : slips) {
         if (slip.section->place && is_in_force(node_of(*slip.section, root), *slip.option, slip.value)) {
             problems.warn(slip.place, slip.message + " (it is ignored, and would change nothing)");
+        } else if (is_remark(*slip.option, slip.value)) {
+            problems.warn(slip.place, "is not a known key, and is ignored");
         } else {
             problems.error(slip.place, slip.message);
         }

@@ -156,7 +156,7 @@ void place_glow(const Node& node, const Node& label, const Scene& scene, const L
 std::vector<Source> read_sources(const Node& node, const std::vector<SourceType>& types, const Light& light,
                                  const OptodeUnits& units, const Scene& scene) {
     const bool all_glow = std::ranges::count(types, SourceType::glow) == std::ssize(types);
-    const bool needs_direction = std::ranges::min(types) < SourceType::diffuser && !node["Snap"];
+    const bool needs_direction = !std::ranges::all_of(types, is_undirected) && !node["Snap"];
     const std::vector<Node> positions =
         (all_glow ? node["Pos"] : node.required("Pos", "[30, 30, 0]")).rows(limits::sources);
     const std::size_t glowing =
@@ -247,7 +247,13 @@ Light read_light(const Node& source, const OptodeUnits& units, const Scene& scen
                                     {"Label", SourceType::glow},
                                     {"Brightness", SourceType::glow}}) {
         if (source[key] && type_known && std::ranges::count(types, type) == 0) {
-            source[key].error(concat("is for sources of Type ", source_type_names[static_cast<int>(type)]));
+            const std::string use =
+                concat("is for sources of Type ", source_type_names[static_cast<int>(type)]);
+            if (source[key].is_text() && key == std::string_view("Label")) {
+                source[key].warn(use + ", and is ignored; a source's own is Name");
+            } else {
+                source[key].error(use);
+            }
         }
     }
     light.angle_table = source["AngleInverseCDF"].numbers();

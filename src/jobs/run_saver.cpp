@@ -169,7 +169,11 @@ Saved RunSaver::save(const Run& run, const fs::path& picture) {
     Saved saved = save_run(run, {target, options_.in_place, picture, options_.volume});
     if (!checkpoint_.empty() && std::ranges::count(saved.files, checkpoint_) == 0) {
         std::ranges::for_each(saved.files, make_durable);
-        fs::remove(checkpoint_);
+        std::error_code failure;
+        if (fs::remove(checkpoint_, failure); failure) {
+            warnings.push_back(concat("the checkpoint ", checkpoint_.string(),
+                                      " is no longer needed, but could not be removed: ", failure.message()));
+        }
     }
     checkpoint_ = run.is_unfinished() ? target : fs::path();
     for (const std::string& warning : warnings) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <complex>
+#include <map>
 #include <numbers>
 
 #include "kernel/host_physics.hpp"
@@ -63,8 +64,8 @@ kernel::uint aim_of(const Light& light, const Source& source) {
     const double focal_length = source.focal_length;
     const bool focusable =
         type == SourceType::pencil || (type >= SourceType::gaussian && type != SourceType::hyperboloid &&
-                                       type != SourceType::line && type < SourceType::diffuser);
-    if (!light.angle_table.empty() && !source.is_detector) {
+                                       type != SourceType::line && !is_undirected(type));
+    if (!light.angle_table.empty() && !source.is_detector && !is_undirected(type)) {
         return kernel::AIM_TABLE;
     }
     if (!focusable || focal_length == 0 || focal_length == INFINITY) {
@@ -220,16 +221,13 @@ void add_pattern(const Light& light, KernelLight& packed) {
     }
 }
 
-/// Gives the share of its draws that are kept.
-double add_glow(const Scene& scene, std::uint32_t label, kernel::SourceParams& params,
-                std::vector<float>& tables) {
-    const GlowingVoxels glow(*scene.volume, scene.grid, scene.light.brightness, label);
+void add_glow(const GlowingVoxels& glow, std::uint32_t label, kernel::SourceParams& params,
+              std::vector<float>& tables) {
     params.glow_table = tables.size();
     params.glow_voxels = glow.voxels.size();
     params.glow_label = label;
     append_bounds(glow.lights, tables);
     std::ranges::transform(glow.voxels, std::back_inserter(tables), kernel::as_float);
-    return glow.kept_share;
 }
 
 /// The mean of exp(2 pi i (frequency u + phase)) for u from 0 to 1.
@@ -262,17 +260,44 @@ double mean_ray_weight(const KernelLight& light, const kernel::SourceParams& sou
     }
 }
 
-/// Sources are drawn equally often, so their weights must give each its share of the sum.
-void weigh_by_strength(const std::vector<Source>& sources, const std::vector<double>& kept_shares,
-                       KernelLight& light) {
-    std::vector<double> weights;
-    for (std::size_t i = 0; i < sources.size(); ++i) {
-        const double mean = kept_shares[i] * mean_ray_weight(light, light.sources[i]);
-        weights.push_back(sources[i].own_dose() / std::max(mean, 1e-9));
-    }
+/// Gives the heaviest, which becomes 1.
+double set_weights(const std::vector<double>& weights, KernelLight& light) {
     const double heaviest = std::ranges::max(weights);
-    for (std::size_t i = 0; i < sources.size(); ++i) {
+    for (std::size_t i = 0; i < weights.size(); ++i) {
         light.sources[i].weight = static_cast<float>(weights[i] / heaviest);
+    }
+    return heaviest;
+}
+
+/// Sources are drawn equally often, and a glow keeps only some of its draws. So where they are summed, their
+/// weights must give each its share: by its own strength, or else by its part of a volume of brightness.
+void add_glows_and_weigh(const Scene& scene, const std::vector<Source>& sources, KernelLight& packed) {
+    const Light& light = scene.light;
+    std::vector<double> kept_shares(sources.size(), 1);
+    std::map<std::size_t, double> glows;  // the light of each
+    double sum_of_glows = 0;
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+        if (light.type_of(sources[i]) == SourceType::glow) {
+            const GlowingVoxels glow(*scene.volume, scene.grid, light.brightness, sources[i].label);
+            add_glow(glow, sources[i].label, packed.sources[i], packed.tables);
+            kept_shares[i] = glow.kept_share;
+            sum_of_glows += glows[i] = light.brightness ? glow.light : 1;
+        }
+    }
+    std::vector<double> weights;
+    if (scene.emitters() == 1 && light.has_own_strengths()) {
+        for (std::size_t i = 0; i < sources.size(); ++i) {
+            const double mean = kept_shares[i] * mean_ray_weight(packed, packed.sources[i]);
+            weights.push_back(sources[i].own_dose() / std::max(mean, 1e-9));
+        }
+        set_weights(weights, packed);
+    } else if (scene.emitters() == 1 && sources.size() > 1 && sum_of_glows > 0) {
+        std::ranges::transform(packed.sources, std::back_inserter(weights), &kernel::SourceParams::weight);
+        for (const auto& [i, own] : glows) {
+            weights[i] *=
+                own * static_cast<double>(glows.size()) / sum_of_glows / std::max(kept_shares[i], 1e-9);
+        }
+        packed.weight_scale *= set_weights(weights, packed);
     }
 }
 
@@ -329,15 +354,7 @@ KernelLight kernel_light(const Scene& scene) {
     if (light.type == SourceType::pattern || light.type == SourceType::pattern3d) {
         add_pattern(light, packed);
     }
-    std::vector<double> kept_shares(sources.size(), 1);
-    for (std::size_t i = 0; i < sources.size(); ++i) {
-        if (light.type_of(sources[i]) == SourceType::glow) {
-            kept_shares[i] = add_glow(scene, sources[i].label, packed.sources[i], packed.tables);
-        }
-    }
-    if (light.has_own_strengths() && scene.emitters() == 1) {
-        weigh_by_strength(sources, kept_shares, packed);
-    }
+    add_glows_and_weigh(scene, sources, packed);
     return packed;
 }
 

@@ -90,8 +90,8 @@ std::vector<Vec3> source_outline(SourceType type, const Source& source) {
 }
 
 Marker source_marker(SourceType type, const Source& source, std::size_t number) {
-    const bool beam = type != SourceType::isotropic && type != SourceType::arcsine &&
-                      type < SourceType::diffuser && !std::isnan(source.focal_length);
+    const bool beam = type != SourceType::isotropic && type != SourceType::arcsine && !is_undirected(type) &&
+                      !std::isnan(source.focal_length);
     Marker marker{
         true, number, source.position, beam ? source.direction : Vec3{}, 0, source_outline(type, source)};
     for (const Vec3& corner : marker.outline) {

@@ -12,6 +12,7 @@ struct GlowingVoxels {
     std::vector<std::uint32_t> voxels;
     /// Brightness x volume. A cut voxel counts whole, since points in its other parts are drawn again.
     std::vector<double> lights;
+    double light = 0;       ///< brightness x volume of all that glows
     double kept_share = 0;  ///< of the points that are drawn
     Vec3 centre{};          ///< of the light, in grid units
 };

@@ -20,6 +20,11 @@ namespace mcsim {
 enum class SourceType { SOURCE_TYPES(SOURCE_ENUMERATOR) };
 inline constexpr std::array source_type_names{SOURCE_TYPES(SOURCE_NAME)};
 
+/// Whether its rays go every way, wherever it points.
+inline bool is_undirected(SourceType type) {
+    return type == SourceType::diffuser || type == SourceType::glow;
+}
+
 struct Source {
     Vec3 position{};
     Vec3 direction{0, 0, 1};  ///< of unit length

@@ -44,6 +44,9 @@ TEST_CASE("records made in the first pass are those of a second") {
     const auto [session, domain, source] = GENERATE(table<std::string, std::string, std::string>(
         {{R"(, "MinEnergy": 0.5, "OutputType": "J", "MaxDetPhoton": 9000)", "", ""},
          {R"(, "OutputType": "L")", R"(, "Surfaces": "smooth")", ""},
+         {R"(, "OutputType": "L")", "",
+          R"(, "Type": "pattern", "Param1": [2, 0, 0, 2], "Param2": [0, 2, 0, 2],
+               "Pattern": {"Nx": 2, "Ny": 2, "Data": [0, 1, 1, 1]})"},
          {"", R"(, "MieScatter": [{"mua": 0.05, "radius": 0.3, "rho": 0.003, "nsph": 1.59, "nmed": 1.33},
                                   {"mua": 0.5, "radius": 0.1, "rho": 0.3, "nsph": 1.59, "nmed": 1.4}])",
           R"(, "WaveLength": 633, "IQUV": [1, 1, 0, 0])"}}));

@@ -66,6 +66,16 @@ TEST_CASE("a misspelt or misplaced key is a warning if what it asks for is in fo
     CHECK_THAT(refusal(extended(R"("Session.OriginType": 0)")), ContainsSubstring("move it into Domain"));
 }
 
+TEST_CASE("a remark is no misplaced key, whatever it is called") {
+    for (const char* members : {R"("Label": "run A")", R"("Session.Label": "run A")",
+                                R"("Session.Camera": "ours")", R"("Optode.Source.Label": "left fibre")"}) {
+        INFO(members);
+        CHECK(is_small_cube(extended(members)));
+        CHECK_THAT(warnings_of(extended(members)), ContainsSubstring("is ignored"));
+    }
+    CHECK_THAT(refusal(extended(R"("Session.Photon": "1e5")")), ContainsSubstring("did you mean"));
+}
+
 TEST_CASE("unknown letters of a mask are ignored with a warning") {
     CHECK(load_scene(changed(R"("Session.DebugFlag": "DP")")).debug_flags == debug_progress);
     CHECK(scene_with(R"("Session.SaveDataMask": "d, x, q")").output.columns == 17);

@@ -33,6 +33,10 @@ def agree(first, first_error, second, second_error=0):
     return np.all(abs(first - second) <= SIGMAS * np.hypot(first_error, second_error))
 
 
+def test_roulette_draws_a_warning(tmp_path):
+    assert "also ends emitted light" in run(tmp_path, "check", "-f", with_insert(), "-e", 1e-3).stderr
+
+
 def test_emitted_photons_are_the_yield_times_those_absorbed():
     wavelengths = [650, 700, 800, 900]
     dye = {"mua": [0.2, 0.05, 0.01, 0], "Yield": [0.05, 0, 0.2, 0]}

@@ -138,6 +138,11 @@ def test_a_mistake_is_an_error(keys, message, tmp_path):
     assert message in said
 
 
+def test_a_script_s_own_fields_stay_warnings_when_mcsim_gains_similar_ones(tmp_path):
+    cfg = two_layers(1) | {"wavelength": 830, "dt": 1e-9, "lambda": [690, 830], "nphoton": 100}
+    assert octave(tmp_path, cfg, "fluence = mcsimlab(cfg);")["fluence"]["data"].any()
+
+
 def test_the_manuals_examples_run(tmp_path):
     examples = re.findall(r"```matlab\n(.*?)```", (ROOT / "docs/matlab.md").read_text(), re.DOTALL)
     got = octave(tmp_path, {"nphoton": 0}, "clear cfg\n" + "".join(examples) + "text = mcsimlab('version');")

@@ -152,6 +152,12 @@ def test_a_foreign_key_is_a_warning_at_the_callers_line():
     assert caught[0].filename == __file__
 
 
+@pytest.mark.parametrize("own", [{"wavelength": 830}, {"label": "a"}, {"power": 5}, {"lambda": [690, 830]}])
+def test_a_script_s_own_keys_stay_warnings_when_mcsim_gains_similar_ones(own):
+    with pytest.warns(mcsim.SimulationWarning, match="ignored"):
+        assert "flux" in mcsim.run(two_layers(1) | own, nphoton=10)
+
+
 def test_devices_and_version():
     assert mcsim.mcxlab("gpuinfo")[0]["id"] == 1
     assert mcsim.mcxlab("version") == mcsim.__version__

@@ -56,6 +56,15 @@ def clear_glass(stokes, direction, position, **session):
     return mcsim.simulate(changed(scene, Session=keys))
 
 
+def test_a_stokes_vector_that_may_mislead_draws_a_warning(tmp_path):
+    scene = box([4, 4, 2], [AIR], {"Pos": [2, 2, 0], "WaveLength": 633, "IQUV": [1, 1, 0, 0], "NA": 0.1})
+    assert "polarised only with" in run(tmp_path, "check", "-f", scene).stderr
+    scene["Domain"]["MieScatter"] = [[0, 0, 0, 1, 1.51]]
+    assert "radial polarisation" in run(tmp_path, "check", "-f", scene).stderr
+    del scene["Optode"]["Source"]["NA"]
+    assert "IQUV" not in run(tmp_path, "check", "-f", scene).stderr
+
+
 def test_a_surface_at_brewsters_angle_reflects_only_s_light():
     angle = np.arctan(1.51)
     direction = [np.sin(angle), 0, np.cos(angle)]

@@ -93,6 +93,12 @@ def test_a_table_is_read_as_people_save_it(tmp_path, content):
     assert resolved(tmp_path, table_scene(tmp_path, content)) == pytest.approx([0.5, 0.175, 0.05])
 
 
+@pytest.mark.parametrize("unit", ["1/m", "m^-1", "per m", "(m⁻¹)", "[/m]"])
+def test_a_table_in_metres_needs_its_scale(tmp_path, unit):
+    scene = table_scene(tmp_path, f"nm,mua {unit}\n600,5\n1100,5\n")
+    assert "0.001 for 1/m" in refusal(tmp_path, "check", "-f", scene)
+
+
 def test_a_table_in_another_unit_needs_its_scale(tmp_path):
     content = "nm\tmua (1/cm)\n600 5\n1100 5\n"
     assert '"Scale": 0.1 for 1/cm' in refusal(tmp_path, "check", "-f", table_scene(tmp_path, content))

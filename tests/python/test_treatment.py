@@ -121,6 +121,54 @@ def test_a_histogram_weighs_voxels_by_what_they_have_of_a_medium():
     assert result["dose/volume"].sum() == pytest.approx(12**3)
 
 
+@pytest.mark.parametrize("tally", [{}, {"Bin": 4}, {"RingWidth": 3}])
+def test_a_label_s_mean_dose_is_its_own_and_not_its_neighbours(tally):
+    source = {"Pos": [6, 6, 0], "Dir": [0, 0, 1], "Power": 100}
+    scene = changed(ball([TISSUE, TISSUE | {"mua": 3}], source), Session={"Tally": tally})
+    result = mcsim.simulate(scene)
+    entry = result.summary["doses"][1]
+    absorbed_mw = 100 * result["media/absorbed"][1]
+    assert entry["mean"] == pytest.approx(100 * absorbed_mw / (3 * entry["volume"]), rel=2e-3)
+
+
+@pytest.mark.parametrize(("keys", "share"), [({}, 0.5), ({"Brightness": np.ones((12,) * 3)}, 0.0335)])
+def test_glowing_labels_share_one_power(keys, share):
+    """Equally, or by their light, which is here their volume. The ball's draws are often rejected."""
+    source = {"Type": "glow", "Label": [2, 1], "Power": 100} | keys
+    result = mcsim.simulate(ball([OPAQUE] * 2, source))
+    assert result["media/absorbed"][1] == pytest.approx(share, rel=SIGMAS * np.sqrt(1 / 10_000))
+
+
+def test_a_table_of_angles_does_not_aim_glowing_tissue():
+    source = {"Type": "glow", "Label": 2}
+    with pytest.warns(mcsim.SimulationWarning, match="shines every way"):
+        aimed = mcsim.simulate(ball([AIR] * 2, source | {"AngleInverseCDF": [0, 0.01]}))
+    assert np.array_equal(aimed.fluence, mcsim.simulate(ball([AIR] * 2, source)).fluence)
+
+
+@pytest.mark.parametrize("outside", [0, np.nan, 1e20])
+def test_values_outside_a_smooth_body_change_nothing(outside):
+    scene = ball([TISSUE] * 2, {"Type": "glow", "Brightness": np.ones((12,) * 3)}, photons=2000)
+    scene["Shapes"][0]["Grid"]["Tag"] = 0
+    whole = mcsim.simulate(scene)
+    offsets = np.indices((12,) * 3).T + 0.5 - [6.2, 6, 5.9]
+    scene["Optode"]["Source"]["Brightness"] = np.where(np.linalg.norm(offsets, axis=3).T < 2.4, 1, outside)
+    assert mcsim.simulate(scene).summary["tally_hash"] == whole.summary["tally_hash"]
+
+
+@pytest.mark.parametrize("radius", [2.4, 12, 20])
+def test_a_probe_weighs_its_voxels_by_their_volume_in_it(radius):
+    """A pencil beam lights one column of voxels, whose share of the ball is an integral of chords."""
+    shifts = [0, 0.1, 0.3]
+    probes = [{"Pos": [21.5 + shift, 21.5 + shift, 21], "R": radius} for shift in shifts]
+    source = {"Pos": [21.5, 21.5, 0], "Dir": [0, 0, 1]}
+    result = mcsim.simulate(lit([43] * 3, [AIR], source, 100, IsotropicProbes=probes))
+    across = (np.arange(50) + 0.5) / 50 - 0.5
+    for shift, (reading,) in zip(shifts, result["probes/fluence"], strict=True):
+        chords = 2 * np.sqrt(radius**2 - (across - shift) ** 2 - (across[:, None] - shift) ** 2)
+        assert reading == pytest.approx(chords.mean() / (4 / 3 * np.pi * radius**3), rel=5e-3)
+
+
 def lambertian_patch(**camera):
     source = {"Type": "planar", "Pos": [1, 5, 0.001], "Dir": [0, 0, -1, "-_Inf_"], "Param1": [3, 0, 0]}
     source["Param2"] = [0, 2, 0]
@@ -155,12 +203,21 @@ def test_the_sides_of_a_box_that_fills_the_view_are_not_in_it():
     assert taken["signal"] == pytest.approx(top, abs=SIGMAS * taken["signal_error"])
 
 
-def test_tissue_hides_what_is_behind_it():
-    scene = lambertian_patch(NA=0.1)
+@pytest.mark.parametrize(
+    ("keys", "plate"),
+    [
+        ({}, 2),
+        ({"Session": {"MaxVoidStep": 0.5}}, 2),
+        ({"Domain": {"Step": [1, 1, [1] * 11 + [10]]}, "Optode": {"Unit": "mm"}}, 2),
+        ({"Domain": {"Surfaces": "smooth"}}, 7.3),
+    ],
+)
+def test_tissue_hides_what_is_behind_it(keys, plate):
+    scene = changed(lambertian_patch(NA=0.1), **keys)
     scene["Optode"]["Source"]["Pos"][2] = 9.001
     scene["Shapes"] = [{"Grid": {"Tag": 0, "Size": [10, 8, 12]}}, {"ZLayers": [10, 12, 1]}]
     whole = mcsim.simulate(scene).summary["camera"][0]["signal"]
-    scene["Shapes"].append({"Box": {"Tag": 1, "O": [0, 0, 2], "Size": [6, 8, 1]}})
+    scene["Shapes"].append({"Box": {"Tag": 1, "O": [0, 0, plate], "Size": [6, 8, 1], "Unit": "mm"}})
     assert (whole, mcsim.simulate(scene).summary["camera"][0]["signal"]) == pytest.approx(
         (0.01, 0), abs=0.0015
     )

@@ -104,7 +104,9 @@ def test_a_result_is_replaced_and_nothing_is_left_beside_it(folder):
 def test_a_volume_is_read_from_beside_its_input(folder):
     scene = two_layers()
     del scene["Shapes"]
-    nibabel.Nifti1Image(np.ones(SIZE, np.uint8), np.diag([0.5, 0.5, 0.5, 1])).to_filename(folder / "tête.nii.gz")
+    nibabel.Nifti1Image(np.ones(SIZE, np.uint8), np.diag([0.5, 0.5, 0.5, 1])).to_filename(
+        folder / "tête.nii.gz"
+    )
     (folder / "volume.json").write_text(json.dumps(changed(scene, Domain={"VolumeFile": "tête.nii.gz"})))
     check_like_linux(folder.parent, "-f", f"{folder.name}/volume.json")
 

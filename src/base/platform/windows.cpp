@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <bit>
 #include <charconv>
 #include <cstdio>
 #include <iostream>
@@ -159,7 +158,9 @@ std::string environment(const char* name) {
 }
 
 void sync_file(const fs::path& path) {
-    if (const Handle file = open_file(path, GENERIC_WRITE); !file || !FlushFileBuffers(file.get())) {
+    Handle file{nullptr, CloseHandle};
+    if (!succeeds_soon([&] { return (file = open_file(path, GENERIC_WRITE)) != nullptr; }) ||
+        !FlushFileBuffers(file.get())) {
         throw_last_error();
     }
 }
@@ -253,18 +254,3 @@ bool interrupted() {
 }
 
 }  // namespace mcsim
-
-// The host runs some of the kernel's arithmetic, and mingw's fmaf is not correctly rounded, so a guide's map
-// would differ from that on Linux. The product of two floats is exact as a double. Their sum is rounded to an
-// odd last bit unless it is exact, so that rounding it again does no harm.
-extern "C" float fmaf(float a, float b, float c) {
-    const double product = static_cast<double>(a) * b;
-    const double sum = product + c;
-    const double part_of_c = sum - product;
-    const double lost = (product - (sum - part_of_c)) + (c - part_of_c);
-    auto bits = std::bit_cast<std::uint64_t>(sum);
-    if ((lost > 0 || lost < 0) && bits % 2 == 0) {  // it is NaN unless the sum is finite
-        bits += (lost > 0) == (sum > 0) ? 1 : -1;
-    }
-    return static_cast<float>(std::bit_cast<double>(bits));
-}

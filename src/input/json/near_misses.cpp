@@ -15,7 +15,17 @@ Json comparable(const Json& value) {
                                : value;
 }
 
+bool takes_text(const Form& form) {
+    return form.type == Form::Type::text || form.type == Form::Type::choice ||
+           (form.alternative != nullptr && takes_text(*form.alternative));
+}
+
 }  // namespace
+
+bool is_remark(const Option& option, const Json& value) {
+    return value.is_string() && !takes_text(option.form) &&
+           !Json::accept(lower_case(value.get<std::string>()));
+}
 
 bool is_in_force(const Node& section, const Option& option, const Json& value) {
     if (option.is(Option::never_read) || is_blank(value)) {

@@ -9,4 +9,8 @@ namespace mcsim {
 /// misspelt or misplaced key that asks for that changes nothing.
 bool is_in_force(const Node& section, const Option& option, const Json& value);
 
+/// Whether `value` is words that `option` could never take, and so a user's own note. Without this, each new
+/// key would turn the notes whose names are like it into errors.
+bool is_remark(const Option& option, const Json& value);
+
 }  // namespace mcsim

@@ -63,6 +63,19 @@ void warn_of_light(const Node& node, const Scene& scene) {
     if (node["Weight"] && scene.light.sources.size() > 1 && scene.light.sources[0].weight != 1) {
         node["Weight"].warn("is for the first source only, as in MCX; give each row of Pos a 4th number");
     }
+    const Node stokes = node["IQUV"];
+    const auto is_set = [&](std::size_t i) {
+        return stokes.at(i).json().is_number() && stokes.at(i).json() != 0;
+    };
+    if (!scene.polarised && stokes.size() == 4 && (is_set(1) || is_set(2) || is_set(3))) {
+        stokes.warn("is ignored, as in MCX: light is polarised only with Domain.MieScatter");
+    }
+    const auto shines_every_way = [&](const Source& source) {
+        return is_undirected(scene.light.type_of(source));
+    };
+    if (!scene.light.angle_table.empty() && std::ranges::all_of(scene.light.sources, shines_every_way)) {
+        node["AngleInverseCDF"].warn("is ignored: a diffuser or glowing tissue shines every way");
+    }
     if (!scene.light.frequencies.empty() && !scene.detects() && !scene.has_complex_volume()) {
         node["Frequency"].warn(
             "is ignored: no detector is at work, and a complex fluence needs one frequency and output type X "

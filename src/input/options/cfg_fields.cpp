@@ -1,5 +1,6 @@
 #include "input/options/cfg_fields.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "input/options/plain.hpp"
@@ -24,12 +25,25 @@ constexpr std::array ignored_cfg_fields{"autopilot", "nthread",  "nblocksize", "
                                         "isatomic",  "sradius",  "faststep",   "flog",      "printnum",
                                         "isgpuinfo", "isrefint", "isrowmajor", "detphotons"};
 
+/// A near miss of one of these is an error. Released scripts may have fields of their own that are like any
+/// other name, so this list never grows.
+constexpr std::array guarded_cfg_fields = std::to_array<std::string_view>(
+    {"angleinvcdf", "bc",         "debuglevel",   "detpos",     "dumpmask",   "gpuid",        "gscatter",
+     "invcdf",      "ismomentum", "isnormalized", "isreflect",  "issave2pt",  "issavedet",    "issaveerror",
+     "issaveexit",  "issaveref",  "issaveseed",   "isspecular", "issrcfrom0", "maxdetphoton", "maxjumpdebug",
+     "maxvoidstep", "minenergy",  "nphoton",      "omega",      "outputtype", "polprop",      "prop",
+     "replaydet",   "respin",     "savedetflag",  "seed",       "session",    "shapes",       "srcdir",
+     "srcid",       "srcnum",     "srcparam1",    "srcparam2",  "srcpattern", "srcpos",       "srctype",
+     "steps",       "tend",       "tstart",       "tstep",      "unitinmm",   "voidtime",     "vol",
+     "workload"});
+
 Json cfg_field_json(const CfgField& field, const std::string& place, const Json& default_of_key) {
     Json json;
     json["name"] = field.name;
     json["place"] = place;
     json["use"] = cfg_use_names[static_cast<int>(field.use)];
     json["required"] = field.required;
+    json["guarded"] = std::ranges::count(guarded_cfg_fields, field.name) > 0;
     json["usual"] = field.usual.empty() ? default_of_key : Json::parse(field.usual);
     return json;
 }

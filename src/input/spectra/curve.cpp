@@ -80,10 +80,16 @@ double number_in(const TextRow& row, std::size_t column) {
     return *number;
 }
 
+/// Whether it has cm, or m as a word of its own. A byte beyond ASCII before that may be a micro sign.
 bool names_other_length(const std::string& heading) {
-    const std::string text = lower_case(heading);
-    return std::ranges::any_of(std::array{"cm", "1/m)", "1/m]", "(m-1", "(m^-1", "[m-1", "[m^-1"},
-                               [&](const char* unit) { return text.find(unit) != std::string::npos; });
+    const auto is_in_word = [](unsigned char letter) { return std::isalpha(letter) != 0 || letter == '_'; };
+    const std::string text = " " + heading + " ";
+    for (std::size_t at = text.find('m'); at != std::string::npos; at = text.find('m', at + 1)) {
+        if (!is_in_word(text[at - 1]) && (text[at - 1] & 0x80) == 0 && !is_in_word(text[at + 1])) {
+            return true;
+        }
+    }
+    return lower_case(heading).find("cm") != std::string::npos;
 }
 
 }  // namespace
@@ -162,7 +168,7 @@ std::optional<Curve> read_curve(const Node& table, const char* x_key, const Surr
                 TwoColumns columns(text);
                 if (is_per_mm && !table["Scale"] && names_other_length(columns.heading)) {
                     throw InputError(
-                        R"(its heading speaks of cm or m, and values must be in 1/mm; add "Scale": 0.1 for 1/cm, or "Scale": 1)");
+                        R"(its heading speaks of cm or m, and values must be in 1/mm; add "Scale": 0.1 for 1/cm, 0.001 for 1/m, or "Scale": 1)");
                 }
                 curve = std::move(columns.curve);
             } catch (const InputError& failure) {

@@ -52,6 +52,11 @@ Values PropertyReader::read(const Node& node, double fallback, Kind kind) const 
     } else if (names_contents(node)) {
         values = absorption_of_contents(node, wavelengths);
     } else if (node["nm"] || node["File"]) {
+        for (const char* key : {"At", "Exponent"}) {
+            if (node[key]) {
+                node[key].warn("is ignored: it is for a power law, and this is a table");
+            }
+        }
         if (const std::optional curve = read_curve(node, "nm", surroundings, kind != Kind::number)) {
             interpolate(node, *curve, wavelengths, values);
         }

@@ -30,6 +30,21 @@ void require_same_grid(const StoredVolume& stored, const Scene& scene) {
     }
 }
 
+/// The mean over the voxels of tissue around one, or `own` if there are none.
+float value_around(const std::vector<float>& values, const Volume& volume, std::size_t voxel, float own) {
+    const auto [x, y, z] = volume.coordinates(voxel);
+    double sum = 0;
+    int count = 0;
+    for (int i = 0; i < 27; ++i) {
+        const std::array at{x + i % 3 - 1, y + i / 3 % 3 - 1, z + i / 9 - 1};
+        if (volume.label_at(at[0], at[1], at[2]) != 0) {
+            sum += values[volume.index(at[0], at[1], at[2])];
+            ++count;
+        }
+    }
+    return count > 0 ? static_cast<float>(sum / count) : own;
+}
+
 std::vector<float> checked_values(const StoredVolume& stored, const Volume& volume) {
     std::vector<float> values(volume.voxels());
     for (std::size_t voxel = 0; voxel < values.size(); ++voxel) {
@@ -42,6 +57,13 @@ std::vector<float> checked_values(const StoredVolume& stored, const Volume& volu
                                     "), but must be from 0 to 1e30 in tissue"));
         }
         values[voxel] = is_possible ? static_cast<float>(value) : 0;
+    }
+    // Maps are usually masked by the labels, but a true surface may leave tissue in a voxel of label 0.
+    for (std::size_t voxel = 0; voxel < values.size(); ++voxel) {
+        if (volume.labels[voxel] == 0) {
+            values[voxel] =
+                volume.parts_of(voxel).empty() ? 0 : value_around(values, volume, voxel, values[voxel]);
+        }
     }
     return values;
 }

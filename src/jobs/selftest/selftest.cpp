@@ -17,7 +17,8 @@ struct Finding {
     std::string detail;
 };
 
-/// A pencil beam on a slab in air, 2 mm thick and without edges. All such slabs share one kernel.
+/// A pencil beam on a slab in air, 2 mm thick and without edges. Its far face detects, so that the second
+/// pass must find the same paths. All such slabs share one kernel.
 struct SlabCase {
     const char* name;
     double mua, mus, g, n;  ///< 1/mm for the first two
@@ -38,7 +39,7 @@ std::array<SlabCase, 3> slab_cases() {
 
 Scene scene_of(const SlabCase& slab) {
     Json input = Json::parse(R"({
-        "Session": {"Photons": 500000, "RNGSeed": 1, "DoMismatch": true, "DoSpecular": true, "BCFlags": "ccrccr"},
+        "Session": {"Photons": 500000, "RNGSeed": 1, "DoMismatch": true, "DoSpecular": true, "BCFlags": "ccrccr000001"},
         "Forward": {"T0": 0, "T1": 1e-8, "Dt": 1e-8},
         "Domain": {"OriginType": 1, "Media": [[0, 0, 1, 1]]},
         "Optode": {"Source": {"Pos": [8.5, 8.5, -1], "Dir": [0, 0, 1]}},
@@ -47,10 +48,12 @@ Scene scene_of(const SlabCase& slab) {
     return load_scene({input.dump()}).scene;
 }
 
-/// The engine runs on the CPU if it must, which says nothing for the device.
-void require_device_ran(Engine& engine) {
-    if (const RunRecord record = engine.record(); !record.devices[0].failure.empty()) {
-        throw RunError(record.devices[0].failure);
+/// The engine gives a failed device's photons to another, so a right result says nothing for it.
+void require_devices_ran(const RunRecord& record) {
+    for (const auto& device : record.devices) {
+        if (!device.failure.empty()) {
+            throw RunError(device.failure);
+        }
     }
 }
 
@@ -58,7 +61,7 @@ void require_device_ran(Engine& engine) {
 Finding check_slab(const SlabCase& slab, Engine& engine) {
     Run run(scene_of(slab), {});
     advance(run, engine, {});
-    require_device_ran(engine);
+    require_devices_ran(engine.record());
     const Json summary = summary_json(run.scene, summarise(run).physics);
     const double value = summary["energy"][slab.share];
     const double error = summary["energy_error"][slab.share];
@@ -72,7 +75,7 @@ Finding check_slab(const SlabCase& slab, Engine& engine) {
 Finding check_pin(const Pin& pin, const std::shared_ptr<Device>& device) {
     Engine engine({device}, {.portable = true});
     const PinnedBits bits = run_pin(pin, engine);
-    require_device_ran(engine);
+    require_devices_ran(engine.record());
     return {bits == pin.bits, bits.digest + (bits == pin.bits ? "" : ", expected " + pin.bits.digest)};
 }
 
@@ -81,7 +84,8 @@ Finding check_together(const Devices& devices, double least_rate) {
     Scene scene = scene_of(slab_cases().back());
     scene.photons =
         std::max(scene.photons, static_cast<std::uint64_t>(least_rate));  // a second on the slowest
-    const Json scaling = measure_scaling(scene, devices, {.portable = true}, {}).summary;
+    const auto [scaling, together] = measure_scaling(scene, devices, {.portable = true}, {});
+    require_devices_ran(together);
     return {scaling["identical"] == true,
             concat(fixed(100 * scaling["efficiency"].get<double>(), 0), "% of their summed speeds. ",
                    scaling["verdict"].get<std::string>())};

@@ -10,10 +10,17 @@ for i = 1:numel(unknown)
     [distance, nearest] = min(cellfun(@(name) edit_distance(lower(unknown{i}), name), known));
     meant = fields(nearest);
     changes_nothing = strcmp(meant.use, 'ignored') || isequal(cfg.(unknown{i}), field_or(cfg, meant.name, meant.usual));
-    if distance <= 1 + (numel(unknown{i}) > 5) && ~changes_nothing
+    if distance > 1 + (numel(unknown{i}) > 5) || changes_nothing
+        warning('mcsim:input', 'cfg.%s: is not a known field, and is ignored', unknown{i});
+    elseif meant.guarded
         error('mcsim:input', 'cfg.%s: is not a known field; did you mean %s?', unknown{i}, meant.name);
+    else
+        warning('mcsim:input', 'cfg.%s: is not a known field, and is ignored; did you mean %s?', unknown{i}, meant.name);
     end
-    warning('mcsim:input', 'cfg.%s: is not a known field, and is ignored', unknown{i});
+end
+if numel(field_or(cfg, 'lambda', 0)) > 1
+    warning('mcsim:input', 'cfg.lambda: is not one number, and is ignored; a sweep goes in cfg.wavelengths');
+    cfg = rmfield(cfg, 'lambda');
 end
 needed = known([fields.required]);
 if ~isfield(cfg, 'shapes')

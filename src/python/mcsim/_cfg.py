@@ -25,6 +25,7 @@ class _Field(NamedTuple):
     place: str
     use: str
     required: bool
+    guarded: bool
     usual: object
 
 
@@ -102,10 +103,14 @@ def check_keys(cfg: Cfg) -> list[str]:
             slip = f"{_label(key)}: is not a known key; did you mean {likely[0]!r}?"
             if _changes_nothing(cfg, key, likely[0]):
                 notes.append(f"{slip} (it is ignored, and would change nothing)")
-            else:
+            elif _FIELDS[likely[0]].guarded:
                 errors.append(slip)
+            else:
+                notes.append(f"{slip} (it is ignored)")
         else:
             notes.append(f"{_label(key)}: is not a known key, and is ignored")
+    if np.size(cfg.get("lambda")) > 1:
+        notes.append("cfg['lambda']: is not one number, and is ignored; a sweep goes in cfg['wavelengths']")
     if errors:
         raise ValueError("\n".join(errors))
     return notes
@@ -146,6 +151,8 @@ def has_objects(rows: object) -> bool:
 def _direct_flags(cfg: Cfg) -> Flags:
     flags: Flags = {}
     for field in (field for field in _FIELDS.values() if field.name in cfg):
+        if field.name == "lambda" and np.size(cfg["lambda"]) > 1:
+            continue
         if field.use == "value" or (field.use == "rows" and has_objects(cfg[field.name])):
             flags |= _flag(field.name, cfg[field.name])
         elif field.use == "rows" and np.size(cfg[field.name]) > 0:

@@ -133,7 +133,7 @@ private:
 
     void check_plane() const {
         const int axis = scene_.volume ? scene_.volume->flat_axis() : -1;
-        if (axis >= 0 && type_ < SourceType::diffuser && std::abs(source_.direction[axis]) > 1e-6) {
+        if (axis >= 0 && !is_undirected(type_) && std::abs(source_.direction[axis]) > 1e-6) {
             problems_.error(place("Dir"),
                             concat("must have no ", "xyz"[axis], " part: the volume is one voxel thick ",
                                    "there, which makes the run two-dimensional; or make it thicker"));

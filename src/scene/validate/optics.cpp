@@ -70,6 +70,12 @@ void validate_fluorescence(const Scene& scene, Problems& problems) {
         problems.error("Session.DoSaveSeed",
                        "cannot be used with a Fluorophore; -O J and its kin need no seeds");
     }
+    if (scene.roulette_weight > 0 && !scene.is_guided()) {
+        problems.warn(
+            "Session.MinEnergy",
+            "also ends emitted light, which may start far below it, so a faint dye gets much noisier; "
+            "leave it out");
+    }
     const std::size_t errors = problems.error_count();
     const std::vector<char> used = scene.volume->labels_in_use(scene.media.size());
     bool emits = false;
@@ -85,6 +91,15 @@ void validate_fluorescence(const Scene& scene, Problems& problems) {
     }
 }
 
+bool has_parallel_rays(const Light& light, const Source& source) {
+    using enum SourceType;
+    constexpr std::array spreading{isotropic, cone, arcsine, zgaussian, hyperboloid, line, diffuser, glow};
+    const SourceType type = light.type_of(source);
+    return std::ranges::count(spreading, type) == 0 && light.angle_table.empty() &&
+           source.numerical_aperture == 0 && (source.focal_length == 0 || source.focal_length == INFINITY) &&
+           (type != slit || (source.param2[0] == 0 && source.param2[1] == 0));
+}
+
 void validate_polarisation(const Scene& scene, Problems& problems) {
     const auto refuse = [&](bool applies, const char* what) {
         if (applies) {
@@ -97,6 +112,16 @@ void validate_polarisation(const Scene& scene, Problems& problems) {
     if (norm(scene.light.stokes) > 1 + 1e-4) {
         problems.error("Optode.Source.IQUV",
                        "is more than fully polarised: Q^2 + U^2 + V^2 must be at most I^2");
+    }
+    const auto has_one_frame = [&](const Source& source) {
+        return std::abs(source.direction[2]) < 0.1 || has_parallel_rays(scene.light, source);
+    };
+    if ((scene.light.stokes[0] != 0 || scene.light.stokes[1] != 0) &&
+        !std::ranges::all_of(scene.light.sources, has_one_frame)) {
+        problems.warn(
+            "Optode.Source.IQUV",
+            "refers to each ray's own meridian frame, as in MCX, and these rays are not parallel: "
+            "about the z axis Q is then radial polarisation. For a linear one, aim the beam along x or y");
     }
 }
 

@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "scene/instruments.hpp"
+#include "scene/camera.hpp"
 #include "scene/limits.hpp"
+#include "scene/probes.hpp"
 #include "scene/validate/validate.hpp"
 
 namespace mcsim {
@@ -37,8 +38,10 @@ void validate_camera(const Scene& scene, Problems& problems) {
 
 void validate_probes(const Scene& scene, Problems& problems) {
     if (!scene.saves_volumes() || scene.bins) {
-        problems.error("Optode.IsotropicProbes",
-                       "read the fluence in voxels, so they need the volume (-S 1), with no Session.Tally");
+        problems.error(
+            "Optode.IsotropicProbes",
+            concat("read the fluence in voxels, so they need the volume (",
+                   scene.channels ? "Session.DoSaveSourceVolumes" : "-S 1", "), with no Session.Tally"));
     }
     for (std::size_t i = 0; i < scene.probes.size(); ++i) {
         const IsotropicProbe& probe = scene.probes[i];

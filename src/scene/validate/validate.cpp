@@ -182,7 +182,7 @@ void validate_arrivals(const Scene& scene, Problems& problems) {
                                   : sources > 1    ? concat("source ", number, ": ")
                                                    : "";
         validate_arrival(scene, surveys[i], which, problems);
-        if (scene.light.type_of(active[i]) < SourceType::diffuser) {
+        if (!is_undirected(scene.light.type_of(active[i]))) {
             validate_specular(scene, surveys[i], which, problems);
         }
     }
