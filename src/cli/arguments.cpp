@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <sstream>
 #include <filesystem>
 
 #include "analysis/result.hpp"
@@ -288,6 +289,26 @@ std::string quoted_line(const std::vector<std::string>& words) {
     return line;
 }
 
+constexpr std::size_t help_column = 36;  // where a flag's description starts
+constexpr std::size_t help_width = 100;
+
+/// Continues long descriptions under their start.
+std::string wrapped(const std::string& help) {
+    std::string text;
+    std::istringstream lines(help);
+    for (std::string line; std::getline(lines, line); text += line + "\n") {
+        while (line.size() > help_width && line.starts_with("  ")) {
+            const std::size_t gap = line.rfind(' ', help_width);
+            if (gap < help_column) {
+                break;
+            }
+            text += line.substr(0, gap) + "\n";
+            line.replace(0, gap + 1, help_column, ' ');
+        }
+    }
+    return text;
+}
+
 }  // namespace
 
 std::string version_line() {
@@ -311,7 +332,7 @@ Arguments parse_arguments(const std::vector<std::string>& words) {
     const std::string name = arguments.command == Command::run ? "mcsim" : concat("mcsim ", command.name);
     CLI::App app(command.description, name);
     app.allow_windows_style_options(false);  // or /data/head.h5 would be a flag there
-    app.get_formatter()->column_width(36);
+    app.get_formatter()->column_width(help_column);
     app.set_version_flag("-v,--version", version_line());
     add_flags(app, arguments);
     rest = complete_switches(arguments.command <= Command::batch ? normalise_arguments(rest) : rest);
@@ -322,7 +343,7 @@ Arguments parse_arguments(const std::vector<std::string>& words) {
     try {
         app.parse(rest);
     } catch (const CLI::CallForHelp&) {
-        arguments.text = app.help();
+        arguments.text = wrapped(app.help());
     } catch (const CLI::CallForVersion& version) {
         arguments.text = concat(version.what(), "\n");
     } catch (const CLI::ParseError& error) {

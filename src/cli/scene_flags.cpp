@@ -155,7 +155,8 @@ Kind kind_of(const Form& form) {
 
 Flag flag_of(const Section& section, const Option& option) {
     std::string help(option.description);
-    for (std::size_t i = 0; i < option.form.choices.size(); ++i) {
+    const bool shows_choices = option.flag.argument.find('|') != std::string_view::npos;
+    for (std::size_t i = 0; i < option.form.choices.size() && !shows_choices; ++i) {
         help.append(i == 0 ? ": " : ", ").append(option.form.choices[i]);
     }
     const bool adds_columns = option.key == "DoSaveExit" || option.key == "DoDCS";

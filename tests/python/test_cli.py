@@ -19,6 +19,7 @@ ENDLESS = ("-f", SCENE, "-n", 1e15)
 def test_help_starts_with_an_example(tmp_path, command):
     text = run(tmp_path, *command.split(), "--help").stdout
     assert text.index(f"  mcsim {command}") < text.index("Usage")
+    assert max(map(len, text[text.index("Usage") :].splitlines())) <= 100
 
 
 def test_the_listings_that_mcxs_scripts_ask_for(tmp_path):

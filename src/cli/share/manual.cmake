@@ -3,13 +3,13 @@
 
 function(read_help variable)
   execute_process(COMMAND ${PROGRAM} ${ARGN} --help OUTPUT_VARIABLE text COMMAND_ERROR_IS_FATAL ANY)
+  # A description may start or go on in the next line.
+  string(REGEX REPLACE "\n      +" "  " text "${text}")
   set(${variable} "${text}" PARENT_SCOPE)
 endfunction()
 
 function(to_roff variable text)
   string(REPLACE "\\" "\\e" text "${text}\n")
-  # A long flag has its description on the next line.
-  string(REGEX REPLACE "\n      +" "  " text "${text}")
   string(REGEX REPLACE "\nUsage: ([^\n]*)" "\n.PP\nUsage: \\\\fB\\1\\\\fR" text "${text}")
   string(REGEX REPLACE "\n([^ \n][^\n]*):\n" "\n.SS \\1\n" text "${text}")
   string(REGEX REPLACE "\n  (([^ \n]+ )*[^ \n]+) *" "\n.TP\n\\\\fB\\1\\\\fR\n" text "${text}")
