@@ -34,14 +34,14 @@ def draw_cap(figure: Any) -> None:
     result = mcsim.simulate(ROOT / "examples/cap.json")
     figure.set_size_inches(9.2, 3.3)
     left, right = figure.subplots(1, 2)
-    distance = result["channels/distance"]
+    channel = result["channel"]
     for nm, signal, paths in zip(
         result["wavelength"], result["channels/signal"], result["channels/partial_path"], strict=True
     ):
-        left.semilogy(distance, signal, "o", label=f"{nm:g} nm")
-        right.plot(distance, paths[:, 3], "o")
-    left.set(xlabel="Distance (mm)", ylabel="Signal of the channel")
-    right.set(xlabel="Distance (mm)", ylabel="Path in grey matter (mm)")
+        left.semilogy(channel, signal, "o", label=f"{nm:g} nm")
+        right.plot(channel, paths[:, 3], "o")
+    left.set(xlabel="Channel", ylabel="Signal")
+    right.set(xlabel="Channel", ylabel="Path in grey matter (mm)")
     left.legend()
 
 
@@ -85,14 +85,16 @@ def draw_validation(figure: Any) -> None:
 
 SLICE, CURVES, SPECTRUM = ((what, dict[str, float]()) for what in ("slice", "curves", "spectrum"))
 PICTURES: dict[str, Drawer] = {
-    "fnirs": example("fnirs", SLICE, CURVES, guide=True, until_error="2%"),
+    "fnirs": example("fnirs", SLICE, CURVES, guide="curves"),
     "cap": draw_cap,
     "flow": draw_flow,
     "dose": example("dose", SLICE),
     "tumour": example("tumour", SLICE, until_error="2%"),
     "spectroscopy": example("spectroscopy", SPECTRUM),
     "skin": example("skin", SPECTRUM),
-    "mouse": example("mouse", ("camera", {}), ("camera", {"wavelength": 830}), guide="camera"),
+    "mouse": example(
+        "mouse", ("camera", {"wavelength": 750}), ("camera", {"wavelength": 830}), guide="camera"
+    ),
     "diffusers": example("diffusers", ("slice", {"z": 25}), ("histogram", {})),
     "oximeter": example(
         "oximeter",

@@ -2,8 +2,8 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <sstream>
 #include <filesystem>
+#include <sstream>
 
 #include "analysis/result.hpp"
 #include "base/errors.hpp"

@@ -25,7 +25,7 @@ void for_each_row(const Volume& volume, const PaddedGrid& grid, const Row& row) 
 
 template <class Code>
 void write_labels(const Volume& volume, const PaddedGrid& grid, std::size_t labels, Code* codes) {
-    const auto [nx, ny, nz] = volume.size;
+    const std::uint32_t nx = volume.size[0], ny = volume.size[1], nz = volume.size[2];
     const auto face = [&](int number) { return static_cast<Code>(labels + number); };
     std::fill(codes, codes + grid.stride_z, face(2));
     std::fill(codes + grid.index(-1, -1, nz), codes + grid.cells, face(5));
@@ -33,7 +33,7 @@ void write_labels(const Volume& volume, const PaddedGrid& grid, std::size_t labe
         std::fill_n(codes + grid.index(-1, -1, z), grid.stride_y, face(1));
         std::fill_n(codes + grid.index(-1, ny, z), grid.stride_y, face(4));
     }
-    for_each_row(volume, grid, [&, nx = nx](std::size_t from, std::size_t to) {
+    for_each_row(volume, grid, [&](std::size_t from, std::size_t to) {
         std::copy_n(volume.labels.begin() + static_cast<std::ptrdiff_t>(from), nx, codes + to);
         if (const auto& cuts = volume.cuts) {
             // Backwards, so that a voxel is left with its first part.

@@ -100,10 +100,10 @@ void add_sighting(std::vector<Side>& sides, const Sighting& sighting, std::uint3
                   const Vec3& centre) {
     const auto [level, gradient] = sighting.fit->at(centre);
     const double scale = (sighting.other < label ? 1 : -1) / std::max(norm(gradient), 0.3);
-    const auto is_same = [&, &gradient = gradient](const Side& side) {
+    const auto is_same = [&, &normal = gradient](const Side& side) {
         // Seen from outside, all tissue is one sheet.
         return (side.other == sighting.other || label == 0) &&
-               dot(side.normal, gradient) * scale > 0.3 * side.weight;
+               dot(side.normal, normal) * scale > 0.3 * side.weight;
     };
     const auto found = std::ranges::find_if(sides, is_same);
     Side& side = found != sides.end() ? *found : sides.emplace_back();

@@ -13,6 +13,7 @@ Subject = Literal["slice", "camera", "histogram", "curves", "spectrum"]
 Where = Mapping[str, float]
 
 _DECADES = 6
+_GUIDED_DECADES = 9  # a guided run is there for its faint light
 
 
 def _pretty(units: str) -> str:
@@ -60,14 +61,26 @@ def _draw_field(ax: Any, result: "Result", axes: list[str], values: NDArray[Any]
 
     lit = np.ma.masked_equal(abs(values), 0)
     peak = float(abs(values).max()) or 1.0
-    least = max(float(lit.filled(peak).min()), peak / 10**_DECADES)
+    least = max(
+        float(lit.filled(peak).min()),
+        peak / 10 ** (_GUIDED_DECADES if "guide" in result.summary else _DECADES),
+    )
     edges = [_edges(result, axis) for axis in reversed(axes)]
     mesh = ax.pcolormesh(
         *edges, lit, norm=LogNorm(min(least, peak / 10), peak), cmap="magma", rasterized=True
     )
     upright, across = (f"{axis.removeprefix('camera_')} (mm)" for axis in axes)
     ax.set(xlabel=across, ylabel=upright, aspect="equal")
-    return ax.figure.colorbar(mesh, ax=ax, label=title)
+    return ax.figure.colorbar(mesh, cax=ax.inset_axes((1.04, 0, 0.05, 1)), label=title)
+
+
+def _title(result: "Result", where: Where) -> str:
+    forms = {axis: f"{axis} = {{:g}} mm" for axis in ("x", "y", "z", "radius")} | {"wavelength": "{:g} nm"}
+    return ", ".join(
+        form.format(result[axis][_nearest(result, axis, where[axis])])
+        for axis, form in forms.items()
+        if axis in where
+    )
 
 
 def _draw_slice(ax: Any, result: "Result", where: Where) -> None:
@@ -85,9 +98,7 @@ def _draw_slice(ax: Any, result: "Result", where: Where) -> None:
     values = _selected(result, path, tuple(shown), where)
     quantity = "Fluence rate" if result.units[path].startswith("mW") else "Fluence"
     bar = _draw_field(ax, result, shown, values, f"{quantity} ({_pretty(result.units[path])})")
-    ax.set_title(
-        ", ".join(f"{a} = {result[a][_nearest(result, a, where[a])]:g} mm" for a in space if a in where)
-    )
+    ax.set_title(_title(result, where))
     if path == "dose/fluence" and min(values.shape) > 1 and values.max() > 0:
         decades = 10.0 ** np.arange(np.ceil(np.log10(bar.norm.vmin)), np.log10(bar.norm.vmax))
         levels = result.get("dose_level", decades)
@@ -101,7 +112,7 @@ def _draw_slice(ax: Any, result: "Result", where: Where) -> None:
             linewidths=0.8,
             linestyles="solid",
         )
-        ax.clabel(lines, fmt=lambda exponent: f"{10**exponent:.3g}", fontsize="small")
+        ax.clabel(lines, fmt=lambda exponent: f"{10**exponent:.6g}", fontsize="small")
 
 
 def _draw_camera(ax: Any, result: "Result", where: Where) -> None:
@@ -110,6 +121,7 @@ def _draw_camera(ax: Any, result: "Result", where: Where) -> None:
     _draw_field(
         ax, result, axes, _selected(result, path, tuple(axes), where), "Light in the aperture (1/mm²)"
     )
+    ax.set_title(_title(result, where))
 
 
 def _draw_histogram(ax: Any, result: "Result", where: Where) -> None:
@@ -139,7 +151,8 @@ def _draw_bands(ax: Any, result: "Result", path: str, x_axis: str, where: Where,
     x = result[x_axis] * x_scale
     for name, y, error in zip(names, np.atleast_2d(values), np.atleast_2d(errors), strict=True):
         (line,) = ax.plot(x, y, label=name)
-        ax.fill_between(x, y - error, y + error, color=line.get_color(), alpha=0.2, linewidth=0)
+        lower = np.maximum(y - error, y / 10)  # so that a logarithmic axis can show it
+        ax.fill_between(x, lower, y + error, where=y > 0, color=line.get_color(), alpha=0.2, linewidth=0)
     ax.legend()
 
 
