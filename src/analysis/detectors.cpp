@@ -94,9 +94,15 @@ Json signal_json(const Scene& scene, const Signal& signal) {
                {"mean_time_error", signal.mean_time.error},
                {"photons", signal.photons},
                {"effective_photons", signal.effective_photons},
-               {"partial_paths", Json::array()}};
+               {"partial_paths", Json::array()},
+               {"partial_paths_error", Json::array()}};
     for (const Estimate& path : signal.partial_paths) {
         entry["partial_paths"].push_back(path.value);
+        entry["partial_paths_error"].push_back(path.error);
+    }
+    if (scene.light.has_dose()) {
+        entry[scene.light.has_dose_rate() ? "received_mw" : "received_mj"] =
+            signal.weight.value * signal.entered_dose;
     }
     if (signal.channel) {
         entry["channel"] = *signal.channel + 1;

@@ -35,6 +35,7 @@ struct Signal {
     Estimate mean_path;                   ///< mm
     Estimate mean_time;                   ///< s
     std::vector<Estimate> partial_paths;  ///< mm, by label from 1
+    double entered_dose = 0;              ///< what `weight` is a share of, in mW or mJ; 0 without a dose
     std::optional<double> distance;       ///< mm from where the light enters, if it has one source
     /// Its place among the scene's channels. The emitter and the receiver are then places in the whole scene.
     std::optional<std::size_t> channel;

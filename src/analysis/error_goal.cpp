@@ -143,17 +143,29 @@ void add_ring_errors(const TallyView& view, std::size_t emitter, Errors& errors)
     }
 }
 
+void add_probe_errors(const TallyView& view, std::size_t emitter, Errors& errors) {
+    for (const IsotropicProbe& probe : view.scene.probes) {
+        const std::vector<ProbedVoxel> voxels = probed_voxels(view.scene, probe);
+        Batches total{};
+        for (std::size_t gate = 0; gate < view.layout.gates; ++gate) {
+            accumulate(total, probed_fluence(view, voxels, emitter, gate));
+        }
+        errors.push_back(relative_error(view.entered_volume(emitter), total, view.layout.batches));
+    }
+}
+
 /// One more than the relative scatter of an error that comes from so many independent sums.
 double caution_for(double sums) {
     return 1 + 1 / std::sqrt(2 * (sums - 1));
 }
 
 Subject checked_subject(const Scene& scene, const std::string& given) {
-    const std::string text = !given.empty()              ? given
-                             : scene.is_guided()         ? scene.guide
-                             : scene.detects()           ? "detectors"
-                             : scene.camera.pixels() > 0 ? "camera"
-                                                         : "absorbed";
+    const std::string text = !given.empty()                                       ? given
+                             : scene.is_guided()                                  ? scene.guide
+                             : scene.detects()                                    ? "detectors"
+                             : scene.camera.pixels() > 0                          ? "camera"
+                             : !scene.probes.empty() && scene.has_volume_errors() ? "probes"
+                                                                                  : "absorbed";
     try {
         Subject subject(text);
         if (subject.is_of_voxels() && !scene.has_volume_errors()) {
@@ -211,6 +223,8 @@ std::optional<double> ErrorGoal::largest_error(const Scene& one_stage, const Tal
             errors.push_back(median_voxel_error(view, emitter));
         } else if (subject_.kind == camera) {
             errors.push_back(median_pixel_error(view, emitter));
+        } else if (subject_.kind == probes) {
+            add_probe_errors(view, emitter, errors);
         } else if (subject_.kind == rings) {
             add_ring_errors(view, emitter, errors);
         } else if (subject_.is_of_voxels()) {

@@ -1,7 +1,6 @@
 #include "analysis/readings.hpp"
 
 #include "analysis/doses.hpp"
-#include "scene/probes.hpp"
 
 namespace mcsim {
 
@@ -36,6 +35,16 @@ std::vector<Reading> add_images(const TallyView& view, ArrayBuilder& arrays) {
     return readings;
 }
 
+Batches probed_fluence(const TallyView& view, std::span<const ProbedVoxel> voxels, std::size_t emitter,
+                       std::size_t gate) {
+    Batches fluence{};
+    for (const auto& [voxel, share] : voxels) {
+        accumulate(fluence, view.fluence_in(view.layout.volume_sheet(0, emitter, gate), voxel),
+                   share / view.scene.grid.face_area_mm2());
+    }
+    return fluence;
+}
+
 std::vector<Reading> add_probes(const TallyView& view, ArrayBuilder& arrays) {
     const Scene& scene = view.scene;
     const TallyLayout& layout = view.layout;
@@ -57,11 +66,7 @@ std::vector<Reading> add_probes(const TallyView& view, ArrayBuilder& arrays) {
             const std::size_t row = emitter * probes.size + probe;
             Batches total{};
             for (std::size_t gate = 0; gate < layout.gates; ++gate) {
-                Batches fluence{};
-                for (const auto& [voxel, share] : shares) {
-                    accumulate(fluence, view.fluence_in(layout.volume_sheet(0, emitter, gate), voxel),
-                               share / scene.grid.face_area_mm2());
-                }
+                const Batches fluence = probed_fluence(view, shares, emitter, gate);
                 write("probes/fluence", "1/mm^2", {probes, arrays.time}, row * layout.gates + gate,
                       entered.divide(fluence));
                 accumulate(total, fluence);

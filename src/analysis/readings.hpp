@@ -3,6 +3,7 @@
 
 #include "analysis/array_builder.hpp"
 #include "analysis/tally_view.hpp"
+#include "scene/probes.hpp"
 
 namespace mcsim {
 
@@ -17,6 +18,10 @@ struct Reading {
 
 /// /camera/...; gives a reading for each emitter.
 std::vector<Reading> add_images(const TallyView& view, ArrayBuilder& arrays);
+
+/// In 1/mm^2, times the weight that entered.
+Batches probed_fluence(const TallyView& view, std::span<const ProbedVoxel> voxels, std::size_t emitter,
+                       std::size_t gate);
 
 /// /probes/...; gives a reading for each emitter and probe.
 std::vector<Reading> add_probes(const TallyView& view, ArrayBuilder& arrays);

@@ -147,10 +147,13 @@ std::vector<Signal> add_signals(const TallyView& view, ArrayBuilder& arrays) {
             shares[move + reach] = share;
         }
     }
+    const std::vector<double> doses =
+        scene.light.has_dose() ? view.entered_doses() : std::vector<double>(layout.emitters);
     std::vector<Signal> signals;
     for (std::size_t row = 0; row < std::size_t{layout.emitters} * layout.receivers; ++row) {
         SignalWriter writer(view, signals.emplace_back(view, row / layout.receivers, row % layout.receivers),
                             arrays);
+        signals.back().entered_dose = doses[row / layout.receivers];
         writer.add_totals(medium);
         writer.add_curves(time, blur);
         if (layout.stokes_counters > 0) {

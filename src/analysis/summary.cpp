@@ -71,6 +71,9 @@ Json probe_json(const Scene& scene, const Reading& reading) {
     if (scene.light.has_dose()) {
         entry.update(
             {{"dose", reading.value.value * reading.dose}, {"units", fluence_dose_units(scene.light)}});
+        if (scene.has_volume_errors()) {
+            entry["dose_error"] = reading.value.error * reading.dose;
+        }
     }
     return entry;
 }

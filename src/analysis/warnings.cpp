@@ -51,8 +51,10 @@ void check_shares(const TallyView& view, const EnergyBalance& energy, const std:
         }
     };
     check("absorbed", energy.absorbed);
-    check("reflected", energy.reflected);
-    check("transmitted", energy.transmitted);
+    if (!view.scene.is_guided()) {  // these are never its goal, and it says what holds far from that
+        check("reflected", energy.reflected);
+        check("transmitted", energy.transmitted);
+    }
     for (std::size_t i = 0; i < media.size() && media[i].has_error; ++i) {
         check(concat("absorbed in medium ", i + 1), media[i].share);
     }
@@ -140,7 +142,7 @@ void warn_of_readings(Summary& summary) {
         if (!one.is_dark && std::ranges::any_of(one.probes, is_faint)) {
             summary.warnings.insert(
                 "too few photons reach some isotropic probes to trust their values or errors; run more "
-                "photons, or enlarge R");
+                "photons, enlarge R, or add --guide probes");
         }
     }
 }

@@ -25,6 +25,9 @@ Examples:
   mcsim --bench cube60 -G 11 -n 1e7        use devices 1 and 2 (-L lists them)
   mcsim -f head.json --guide --until-error 1%   steer the photons to the detectors
 
+Wavelengths, powers, doses, dyes and all else that has no flag are keys of the input: see the
+examples folder, and docs/tutorial.md in the manual.
+
 Commands, each with its own --help:
   mcsim check FLAGS              check an input and describe it, without running
   mcsim scale FLAGS              compare each device alone with all together

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "jobs/run.hpp"
 
 namespace mcsim {
 namespace {
@@ -44,7 +45,9 @@ std::string describe_devices(const Json& summary) {
                        device["passes"] > 1 ? concat(", gates in ", device["passes"], " groups") : "", "\n");
     }
     const Json& devices = summary["devices"];
-    text += concat("simulated ", summary["photons"], " photons (", summary["requested_photons"], ")",
+    const bool is_open = summary["requested_photons"] >= open_ceiling && summary.contains("until_error");
+    text += concat("simulated ", summary["photons"], " photons (",
+                   summary[is_open ? "photons" : "requested_photons"], ")",
                    devices.empty() ? "" : concat(" with ", devices.size(), " devices"), ", seed ",
                    summary["seed"], "\n");
     if (std::ranges::any_of(devices,
@@ -142,14 +145,15 @@ std::string describe_readings(const Json& summary) {
     std::string text = summary.contains("doses") ? describe_doses(summary["doses"]) : "";
     if (summary.contains("probes")) {
         const Json& first = summary["probes"][0];
-        std::vector<std::vector<std::string>> rows{
-            {"probe", "fluence 1/mm^2", "error", first.value("units", "")}};
+        std::vector<std::vector<std::string>> rows{{"probe", "fluence 1/mm^2", "error",
+                                                    first.value("units", ""),
+                                                    first.contains("dose_error") ? "error" : ""}};
         for (const Json& entry : summary["probes"]) {
             const auto cell = [&](const char* key, int digits) {
                 return entry.contains(key) ? figure(entry[key], digits) : "";
             };
-            rows.push_back(
-                {entry_name(entry, "probe"), cell("fluence", 5), cell("fluence_error", 2), cell("dose", 4)});
+            rows.push_back({entry_name(entry, "probe"), cell("fluence", 5), cell("fluence_error", 2),
+                            cell("dose", 4), cell("dose_error", 2)});
         }
         text += table(rows);
     }
@@ -167,6 +171,8 @@ std::string describe_readings(const Json& summary) {
 std::string describe_detectors(const Json& summary) {
     std::vector<std::vector<std::string>> rows{{summary.contains("channels") ? "channel" : "detector",
                                                 "photons", "signal", "error", "mean path mm", "DPF"}};
+    const bool has_power = !summary["detectors"].empty() && summary["detectors"][0].contains("received_mw");
+    const char* received = has_power ? "received_mw" : "received_mj";
     for (const Json& entry : summary["detectors"]) {
         const std::string given = entry["name"];
         const std::string name =
@@ -175,6 +181,10 @@ std::string describe_detectors(const Json& summary) {
         rows.push_back({name + qualifiers(entry), entry["photons"].dump(), figure(entry["signal"], 5),
                         figure(entry["signal_error"], 2), figure(entry["mean_path"], 4),
                         entry.contains("dpf") ? figure(entry["dpf"], 3) : ""});
+        if (entry.contains(received)) {
+            rows.back().push_back(figure(entry[received], 4));
+            rows[0].resize(rows.back().size(), has_power ? "mW" : "mJ");
+        }
     }
     return concat(summary.contains("wavelengths") ? "at all wavelengths together:\n" : "", "detected ",
                   summary["detected"], " photons, total: ", summary["detected"], "\n",

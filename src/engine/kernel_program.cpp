@@ -53,7 +53,8 @@ std::string compiler_options(const DeviceInfo& device, const KernelScene& scene,
     const bool hints =
         plan.form.gathered > 0 && device.ptx_capability >= 80 && plan.bytes_of(plan.volume) <= UINT32_MAX;
     const DeviceFeatures features{.nvidia = device.takes_ptx,
-                                  .native_math = !exact,
+                                  // A CPU's own reciprocal may have only 12 bits.
+                                  .native_math = !exact && !device.is_cpu(),
                                   .lockstep = !device.is_cpu(),
                                   .long_words = plan.long_words,
                                   .wide_index = plan.wide_index(),

@@ -6,6 +6,7 @@
 #include "kernel/host_physics.hpp"
 #include "kernel/light.hpp"
 #include "scene/camera.hpp"
+#include "scene/probes.hpp"
 #include "scene/surface.hpp"
 
 namespace mcsim::guide {
@@ -145,12 +146,16 @@ Spots camera_spots(const Scene& scene) {
     return sample.take();
 }
 
+Vec3 centre_of(const Scene& scene, std::size_t voxel) {
+    return scene.grid.position(to_vec3(scene.volume->coordinates(voxel)) + Vec3{0.5, 0.5, 0.5});
+}
+
 Spots region_spots(const Scene& scene, const Subject& region) {
     const Volume& volume = *scene.volume;
     Sample sample;
     for (std::size_t voxel = 0; voxel < volume.voxels(); ++voxel) {
         if (region.has_voxel(volume, voxel)) {
-            sample.add(scene.grid.position(to_vec3(volume.coordinates(voxel)) + Vec3{0.5, 0.5, 0.5}));
+            sample.add(centre_of(scene, voxel));
         }
     }
     return sample.take();
@@ -198,6 +203,13 @@ Targets targets_of(const Scene& scene, const Subject& goal) {
     }
     if (goal.kind == label || goal.kind == box) {
         targets.named.push_back(region_spots(scene, goal));
+    }
+    for (std::size_t i = 0; goal.kind == probes && i < scene.probes.size(); ++i) {
+        Sample sample;
+        for (const ProbedVoxel& probed : probed_voxels(scene, scene.probes[i])) {
+            sample.add(centre_of(scene, probed.voxel));
+        }
+        targets.named.push_back(sample.take());
     }
     if (goal.kind == camera) {
         targets.named.push_back(camera_spots(scene));

@@ -90,7 +90,8 @@ bool takes_shapes(const Node& domain, std::span<const Node> lists, const Scene& 
 void read_wavelength(const Node& node, Light& light) {
     if (node.is_list()) {
         node.error(
-            "is MCX's key for polarised light, and takes one number; list a sweep in Domain.Wavelengths");
+            "takes one number, for all sources. List a sweep in Domain.Wavelengths; for sources of different "
+            "colours, run an input for each");
     } else if (node && node.json().is_number()) {
         light.wavelength_nm = node.number();
     }

@@ -77,8 +77,8 @@ constexpr std::array session_keys{
         .with_flag(detection, "-H,--maxdetphoton", "COUNT").in_cfg("maxdetphoton"),
     Option{"MinEnergy", not_negative, "Play roulette below this weight", validated}
         .bound_to<&Scene::roulette_weight>().with_flag(physics, "-e,--minenergy", "WEIGHT").in_cfg("minenergy"),
-    Option{"Guide", either(text, toggle), "Steer photons to detectors, detectors:1,3, curves, rings, camera, volume, label:2 "
-           "or box:X0,Y0,Z0,X1,Y1,Z1; or off", may_be_blank}
+    Option{"Guide", either(text, toggle), "Steer photons to detectors, detectors:1,3, curves, rings, camera, probes, volume, "
+           "label:2 or box:X0,Y0,Z0,X1,Y1,Z1; or off", may_be_blank}
         .by_default(R"("off")").with_flag(physics, "--guide", "[GOAL]").in_cfg("guide"),
     Option{"Tally", object("Tally"), "Tally less than every voxel", may_be_blank},
     Option{"Sensitivity", object("Sensitivity"), "The matrix that OutputType J gives with Optode.Channels", may_be_blank},

@@ -92,12 +92,10 @@ void read_place(const Node& position, const Node& direction, const OptodeUnits& 
 
 void snap_source(const Node& snap, SourceType type, const Scene& scene, Source& source) {
     if (const auto surface = snapped(snap, source.position, scene)) {
-        if (type > SourceType::ring) {
+        if (!is_centred(type)) {
             snap.error("needs a source that is centred on Pos, such as pencil, cone, gaussian or disk");
         }
-        // Just outside, so that DoSpecular acts on every face alike.
-        const double gap = 1e-3 * scene.grid.longest_edge();
-        source.position = surface->position - surface->inward * gap;
+        source.position = surface->position - surface->inward * contact_gap(scene.grid);
         source.direction = surface->inward;
     }
 }

@@ -123,13 +123,14 @@ std::vector<std::string> RunSummary::warnings(const Run& run) const {
                              "; run the input again for the right values"));
     }
     if (goal && !goal->reached() && !run.is_unfinished()) {
-        all.push_back(concat(
-            "the error of ", goal->subject, " did not reach ", run.plan.until_error, " within ",
-            run.scene.photons == open_ceiling ? run.photons_done() : run.scene.photons, " photons: ",
-            goal->error ? concat("it is ", fixed(100 * *goal->error, 2), "%") : "too few arrived to tell",
-            run.scene.is_guided() || goal->subject == "absorbed"
-                ? "; raise -n"
-                : concat("; raise -n, or add --guide ", goal->subject)));
+        all.push_back(
+            concat("the error of ", goal->subject, " did not reach ", run.plan.until_error, " within ",
+                   run.scene.photons == open_ceiling ? run.photons_done() : run.scene.photons, " photons: ",
+                   goal->error ? concat("it is ", fixed(100 * *goal->error, 2), "%")
+                               : "too few photons carry it, or a few heavy ones, to tell",
+                   run.scene.is_guided() || goal->subject == "absorbed"
+                       ? "; raise -n"
+                       : concat("; raise -n, or add --guide ", goal->subject)));
     }
     all.insert(all.end(), physics.warnings.begin(), physics.warnings.end());
     return all;

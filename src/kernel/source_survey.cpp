@@ -4,6 +4,7 @@
 
 #include "kernel/host_physics.hpp"
 #include "kernel/light.hpp"
+#include "scene/surface.hpp"
 
 namespace mcsim {
 namespace {
@@ -39,6 +40,9 @@ SourceSurvey survey_source(const Scene& scene, const kernel::World& world, kerne
             const float n = scene.optics_at(scene.volume->index(entry.x, entry.y, entry.z), entry.label).n;
             survey.buried_share +=
                 entry.axis < 0 && n != static_cast<float>(scene.media[0].n) ? ray.weight : 0;
+            const double cosine = kernel::inner(ray.direction, world.sources[source].direction);
+            const bool grazes = cosine < 0.3 && entry.distance * cosine > 5 * contact_gap(scene.grid);
+            survey.grazing_share += grazes ? ray.weight : 0;
             survey.flies = survey.flies || entry.distance > 0;
         }
     }
@@ -46,6 +50,7 @@ SourceSurvey survey_source(const Scene& scene, const kernel::World& world, kerne
     if (arrived > 0) {
         survey.hit_share = arrived / drawn;
         survey.outward_share /= arrived;
+        survey.grazing_share /= arrived;
         survey.buried_share /= arrived;
         survey.entry = survey.entry * (1 / arrived);
     }

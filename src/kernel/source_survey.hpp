@@ -13,6 +13,8 @@ struct SourceSurvey {
     double outward_share = 0;  ///< of that part, what starts on the surface and leaves at once
     double buried_share =
         0;  ///< of that part, what starts in tissue or on its surface, whose n is not the outside's
+    /// Of that part, what starts nearly at right angles to the source's direction, across a real gap.
+    double grazing_share = 0;
     bool flies = false;       ///< some of it covers a distance before it enters
     Vec3 entry{};             ///< the mean point of entry, in grid coordinates
     std::uint32_t label = 0;  ///< of the first voxel entered

@@ -25,6 +25,11 @@ inline bool is_undirected(SourceType type) {
     return type == SourceType::diffuser || type == SourceType::glow;
 }
 
+/// Whether its position is the middle of its light, and not a corner or an end.
+inline bool is_centred(SourceType type) {
+    return type <= SourceType::ring;
+}
+
 struct Source {
     Vec3 position{};
     Vec3 direction{0, 0, 1};  ///< of unit length

@@ -10,8 +10,8 @@
 namespace mcsim {
 namespace {
 
-constexpr std::array<std::string_view, 8> kind_names{"absorbed", "detectors", "curves", "rings",
-                                                     "camera",   "volume",    "label",  "box"};
+constexpr std::array<std::string_view, 9> kind_names{"absorbed", "detectors", "curves", "rings", "camera",
+                                                     "volume",   "label",     "box",    "probes"};
 
 void require_subject(bool holds, const std::string& cause) {
     if (!holds) {
@@ -23,7 +23,8 @@ void require_subject(bool holds, const std::string& cause) {
 
 Subject::Subject(const std::string& text) {
     const std::string usage =
-        "give detectors, detectors:1,3, curves, curves:2, rings, camera, volume, absorbed, label:2 or "
+        "give detectors, detectors:1,3, curves, curves:2, rings, camera, probes, volume, absorbed, label:2 "
+        "or "
         "box:X0,Y0,Z0,X1,Y1,Z1";
     std::string plain = lower_case(text);
     std::erase(plain, ' ');
@@ -59,6 +60,7 @@ void Subject::require_in(const Scene& scene) const {
     }
     require_subject(kind != Kind::rings || scene.rings.count > 0, "the scene has no Optode.Rings");
     require_subject(kind != Kind::camera || scene.camera.pixels() > 0, "the scene has no Optode.Camera");
+    require_subject(kind != Kind::probes || !scene.probes.empty(), "the scene has no Optode.IsotropicProbes");
     require_subject(kind != Kind::label ||
                         (numbers[0] > 0 && numbers[0] < scene.media.size() && volume.has_label(numbers[0])),
                     "no voxel of tissue has that label");

@@ -10,7 +10,7 @@
 namespace mcsim {
 
 struct Subject {
-    enum class Kind { absorbed, detectors, curves, rings, camera, volume, label, box };
+    enum class Kind { absorbed, detectors, curves, rings, camera, volume, label, box, probes };
 
     /// Reads "detectors:1,3" and its kin. Throws InputError, which gives only the cause.
     explicit Subject(const std::string& text);

@@ -60,4 +60,10 @@ struct SurfacePoint {
 /// Nothing if the tissue has no surface.
 std::optional<SurfacePoint> nearest_surface(const Scene& scene, const Vec3& point);
 
+/// In grid units, of a source that touches the tissue. It is just outside, so that DoSpecular acts on every
+/// face alike.
+inline double contact_gap(const Grid& grid) {
+    return 1e-3 * grid.longest_edge();
+}
+
 }  // namespace mcsim

@@ -33,7 +33,7 @@ def test_the_selftest_checks_each_device_and_then_both(tmp_path):
     lines = run(tmp_path, "selftest", "-G", 11, env=TWO_DEVICES).stdout.splitlines()
     assert lines[0].startswith(run(tmp_path, "--version").stdout.strip())
     headings = [line.split(":")[0] for line in lines[1:] if not line.startswith(" ")]
-    assert headings == ["device 1", "device 2", "all 2 devices", "PASSED all 11 checks."]
+    assert headings == ["device 1", "device 2", "all 2 devices", "PASSED all 13 checks."]
     assert not list(tmp_path.iterdir())
 
 

@@ -169,6 +169,43 @@ def test_a_probe_weighs_its_voxels_by_their_volume_in_it(radius):
         assert reading == pytest.approx(chords.mean() / (4 / 3 * np.pi * radius**3), rel=5e-3)
 
 
+@pytest.mark.parametrize("guide", ["off", "probes"])
+def test_a_run_goes_on_until_its_probes_are_precise(guide):
+    source = {"Type": "isotropic", "Pos": [8, 8, 8], "Dir": [0, 0, 1], "Power": 10}
+    probes = [{"Pos": [8, 8, 10], "R": 1}, {"Pos": [8, 14.5, 8.5]}]
+    scene = lit([16] * 3, [AIR | {"mua": 0.2}], source, 10_000_000, IsotropicProbes=probes)
+    summary = mcsim.simulate(scene, guide=guide, until_error="4%").summary
+    assert summary["until_error"]["of"] == "probes"
+    near, far = summary["probes"]
+    assert near["dose_error"] / near["dose"] < far["dose_error"] / far["dose"] < 0.04
+    distance = np.sqrt(0.5**2 + 6.5**2)
+    expected = 1000 * np.exp(-0.2 * distance) / (4 * np.pi * distance**2)
+    assert far["dose"] == pytest.approx(expected, abs=SIGMAS * far["dose_error"] + 0.02 * expected)
+
+
+def test_a_detector_reads_its_share_of_the_power_that_entered(tmp_path):
+    source = {"Pos": [2, 2, -1], "Dir": [0, 0, 1], "Power": 5}
+    scene = lit([4] * 3, [AIR | {"n": 1.5, "mua": 0.25}], source, Detector=[{"Pos": [2, 2, 4], "R": 1}])
+    scene = changed(scene, Session={"DoSpecular": True})
+    (detector,) = mcsim.simulate(scene).summary["detectors"]
+    assert detector["received_mw"] == pytest.approx(5 * 0.96 * np.exp(-1), rel=1e-4)
+    assert "DPF  mW" in run(tmp_path, "-f", scene).stdout
+
+
+@pytest.mark.parametrize(
+    ("keys", "warns"), [({}, True), ({"Snap": True}, False), ({"Dir": [0, 0, 1]}, False)]
+)
+def test_a_gap_under_a_wide_angle_source_draws_a_warning(tmp_path, keys, warns):
+    source = {"Type": "disk", "Pos": [5, 10, -0.05], "Dir": [0, 0, 1, "-_Inf_"], "Param1": [1]} | keys
+    scene = lit([20] * 3, [TISSUE], source, Detector=[{"Pos": [15, 10, 0], "R": 1}])
+    assert ("fly along the surface" in run(tmp_path, "check", "-f", scene).stderr) == warns
+
+
+def test_a_probe_much_smaller_than_its_voxel_draws_a_warning(tmp_path):
+    scene = lit([4] * 3, [TISSUE], {"Pos": [2, 2, 0], "Dir": [0, 0, 1]}, IsotropicProbes=[[2, 2, 2, 0.1]])
+    assert "voxels that are 1 mm long" in run(tmp_path, "check", "-f", scene).stderr
+
+
 def lambertian_patch(**camera):
     source = {"Type": "planar", "Pos": [1, 5, 0.001], "Dir": [0, 0, -1, "-_Inf_"], "Param1": [3, 0, 0]}
     source["Param2"] = [0, 2, 0]

@@ -166,9 +166,12 @@ std::string photon_count(std::uint64_t photons) {
 
 std::string fluence_title(const Scene& scene, const Result& result, const Array& fluence, bool is_dose) {
     const std::string which = index_name(scene, fluence, fluence.shape.size() - 1 - tally_axes(scene), 0);
+    const Json& shown = result.summary.contains("wavelengths") && !scene.channels
+                            ? result.summary["wavelengths"][0]
+                            : result.summary;
     return concat(is_dose ? "dose from " : "fluence from ",
-                  photon_count(result.summary.value("photons", scene.photons)), which.empty() ? "" : ", ",
-                  which, result.summary.value("partial", false) ? " (partial run)" : "");
+                  photon_count(shown.value("photons", scene.photons)), which.empty() ? "" : ", ", which,
+                  result.summary.value("partial", false) ? " (partial run)" : "");
 }
 
 /// The name, and what the signs mean.

@@ -50,6 +50,12 @@ void validate_probes(const Scene& scene, Problems& problems) {
             problems.error(place + ".R", "must be a radius above 0, and at most 1e7 voxels");
         } else if (!within_reach(probe.position) || probed_voxels(scene, probe).empty()) {
             problems.error(place, "is not in the tissue; check Pos, its Unit and Domain.OriginType");
+        } else if (const double edge = std::ranges::max(scene.grid.voxel_size(
+                       scene.volume->coordinates(probed_voxels(scene, probe)[0].voxel)));
+                   edge > 4.001 * probe.radius) {
+            problems.warn(place,
+                          concat("reads the mean of voxels that are ", scene.grid.mm(edge),
+                                 " mm long, so it is not as sharp as its radius; its error leaves that out"));
         }
     }
 }

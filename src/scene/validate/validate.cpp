@@ -6,6 +6,7 @@
 #include "kernel/source_survey.hpp"
 #include "scene/limits.hpp"
 #include "scene/subject.hpp"
+#include "scene/surface.hpp"
 
 namespace mcsim {
 namespace {
@@ -130,8 +131,20 @@ void validate_closed_box(const Scene& scene, Problems& problems) {
     }
 }
 
-void validate_specular(const Scene& scene, const SourceSurvey& survey, const std::string& which,
-                       Problems& problems) {
+/// A source may be too near the tissue for the loss at entry, or too far from it for the detectors.
+void validate_gap(const Scene& scene, SourceType type, const SourceSurvey& survey, const std::string& which,
+                  Problems& problems) {
+    const std::string contact = concat(scene.grid.mm(contact_gap(scene.grid)), " mm",
+                                       is_centred(type) ? R"(, as "Snap": true does)" : "");
+    if (scene.detects() && survey.grazing_share > 0.01) {
+        problems.warn(
+            "Optode.Source",
+            concat(which,
+                   "stands off the tissue and shines sideways too, so rare rays fly along the surface "
+                   "and enter beside the detectors. They may outweigh a faint signal, and yet be missing "
+                   "from it and from its error. For a source in contact, close the gap to ",
+                   contact));
+    }
     if (scene.boundaries.specular && survey.buried_share > 0.005) {
         problems.warn(
             "Session.DoSpecular",
@@ -140,7 +153,7 @@ void validate_specular(const Scene& scene, const SourceSurvey& survey, const std
                        ? "the light, which starts"
                        : concat("the ", fixed(100 * survey.buried_share, 0), "% of the light that starts"),
                    " on the surface or inside the tissue. For the loss at entry, move the source back ",
-                   R"(along its Dir until all of it is outside, or add "Snap": true)"));
+                   "along its Dir until all of it is outside, by ", contact));
     }
 }
 
@@ -183,7 +196,7 @@ void validate_arrivals(const Scene& scene, Problems& problems) {
                                                    : "";
         validate_arrival(scene, surveys[i], which, problems);
         if (!is_undirected(scene.light.type_of(active[i]))) {
-            validate_specular(scene, surveys[i], which, problems);
+            validate_gap(scene, scene.light.type_of(active[i]), surveys[i], which, problems);
         }
     }
 }
