@@ -37,6 +37,9 @@ void require_room(const Scene& scene, Needs (*needs_of)(const Scene&), std::uint
 /// allocations ends the process, so under such a limit all must fit that the light could come to fill.
 void require_host_memory(const Scene& scene) {
     require_room_for_arrays(scene.largest_stage());
+    if (allocation_limit() != UINT64_MAX) {
+        spare_address_space();
+    }
     require_room(scene, needs_with_cpu_device, allocation_limit(), "the run may need", "ulimit allows");
     const TallyLayout layout(scene.largest_stage());
     if (layout.counters() * counter_batches > UINT32_MAX ||

@@ -170,8 +170,9 @@ Need record_need(const Scene& scene) {
 }
 
 Needs process_needs(const Scene& scene) {
-    // Measured with PoCL: its compiler, then a stack and an arena of malloc for each thread.
-    const double driver = 850e6 + 72e6 * static_cast<double>(std::min<std::size_t>(usable_cores(), 16));
+    // Measured with PoCL: its compiler and what a run holds in passing, then a stack and a heap for each
+    // thread.
+    const double driver = 1050e6 + 72e6 * static_cast<double>(std::min<std::size_t>(usable_cores(), 16));
     const Scene one = scene.largest_stage();
     Needs needs = tally_needs(one);
     needs.push_back(record_need(one));
@@ -179,7 +180,6 @@ Needs process_needs(const Scene& scene) {
         need.bytes *= tallies_in_memory(scene);
     }
     std::ranges::move(array_needs(one), std::back_inserter(needs));
-    needs.push_back({"what malloc leaves unused", 0.2 * total_bytes(needs)});
     needs.push_back({"the OpenCL driver", driver});
     return needs;
 }

@@ -21,6 +21,10 @@
 #include <system_error>
 #include <thread>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "base/platform/system.hpp"
 
 namespace mcsim {
@@ -77,6 +81,13 @@ std::uint64_t allocation_limit() {
         }
     }
     return least;
+}
+
+void spare_address_space() {
+#ifdef __GLIBC__
+    mallopt(M_ARENA_MAX, 1);
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+#endif
 }
 
 std::uint64_t usable_memory() {

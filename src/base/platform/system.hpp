@@ -21,6 +21,10 @@ std::uint64_t usable_memory();
 /// only reserved.
 std::uint64_t allocation_limit();
 
+/// Has malloc reserve little more than it gives out, at some cost in speed. With a heap for each thread, the
+/// tallies of many gates can take half as much again.
+void spare_address_space();
+
 /// Asks for large pages behind a block that is about to be filled, which spares most page faults.
 void prefer_large_pages(void* memory, std::size_t bytes);
 

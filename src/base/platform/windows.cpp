@@ -91,6 +91,8 @@ std::uint64_t allocation_limit() {
     return UINT64_MAX;
 }
 
+void spare_address_space() {}
+
 std::uint64_t usable_memory() {
     MEMORYSTATUSEX status{.dwLength = sizeof status};
     return GlobalMemoryStatusEx(&status) ? status.ullTotalPhys : UINT64_MAX;
