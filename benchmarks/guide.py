@@ -9,16 +9,14 @@ A guided run's time is its transport, with all later passes, and its map.
 import base64
 import json
 import zlib
-from collections.abc import Callable
 from pathlib import Path
 from statistics import geometric_mean, median
-from typing import Any
 
 import h5py
 import numpy as np
 from guide_scenes import FAR, MISJUDGED, MOUSE
 from numpy.typing import NDArray
-from timing import ROOT, Bench, Run, option_parser, print_header, print_row
+from timing import ROOT, Bench, Run, print_header, print_row, run_study
 
 HEADS = json.loads((ROOT / "tests/reference/far-detectors.json").read_text())["cases"]
 REFERENCE_PHOTONS = 2e9
@@ -262,21 +260,5 @@ def honesty(study: Study) -> None:
         print_row([name, ", ".join(f"{ratio:.2f}" for ratio in ratios), warned, f"{photons:.2g}"])
 
 
-PARTS: dict[str, Callable[[Study], Any]] = {
-    part.__name__: part for part in (heads, curves, volume, jacobian, others, honesty)
-}
-
-
-def main() -> None:
-    parser = option_parser(__doc__)
-    parser.add_argument("parts", nargs="*", default=list(PARTS), help=", ".join(PARTS))
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--scale", type=float, default=1, help="of all photon counts, such as 0.01 on a CPU")
-    options = parser.parse_args()
-    study = Study(Bench(options), options.data, options.scale)
-    for part in options.parts:
-        PARTS[part](study)
-
-
 if __name__ == "__main__":
-    main()
+    run_study(__doc__, Study, heads, curves, volume, jacobian, others, honesty)

@@ -7,14 +7,13 @@ benchmarks/instruments.py --data FOLDER_WITH_colin27.json_AND_colin27-cap.json
 import base64
 import json
 import zlib
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import h5py
 import numpy as np
 from numpy.typing import NDArray
-from timing import Bench, Run, option_parser, print_header, print_row
+from timing import Bench, Run, print_header, print_row, run_study
 
 Values = NDArray[np.float64]
 MEDIA = {"scalp": 1, "skull": 2, "CSF": 3, "grey matter": 4}
@@ -145,19 +144,5 @@ def maps(study: Study) -> None:
             )
 
 
-PARTS: dict[str, Callable[[Study], None]] = {part.__name__: part for part in (cap, maps)}
-
-
-def main() -> None:
-    parser = option_parser(__doc__)
-    parser.add_argument("parts", nargs="*", default=list(PARTS), help=", ".join(PARTS))
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--scale", type=float, default=1, help="of all photon counts, such as 0.01 on a CPU")
-    options = parser.parse_args()
-    study = Study(Bench(options), options.data, options.scale)
-    for part in options.parts:
-        PARTS[part](study)
-
-
 if __name__ == "__main__":
-    main()
+    run_study(__doc__, Study, cap, maps)

@@ -7,7 +7,7 @@ benchmarks/surfaces.py --data FOLDER_WITH_colin27.json_AND_digimouse.json
 import base64
 import json
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 import surface_scenes as scenes
 from surface_scenes import Check, Figure
-from timing import ROOT, Bench, Run, option_parser, print_header, print_row
+from timing import ROOT, Bench, Run, print_header, print_row, run_study
 
 
 class Study:
@@ -175,21 +175,5 @@ def skin(study: Study) -> None:
         )
 
 
-PARTS: dict[str, Callable[[Study], None]] = {
-    part.__name__: part for part in (shapes, labels, exact, speed, rebuilding, head, skin)
-}
-
-
-def main() -> None:
-    parser = option_parser(__doc__)
-    parser.add_argument("parts", nargs="*", default=list(PARTS), help=", ".join(PARTS))
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--scale", type=float, default=1, help="of all photon counts, such as 0.01 on a CPU")
-    options = parser.parse_args()
-    study = Study(Bench(options), options.data, options.scale)
-    for part in options.parts:
-        PARTS[part](study)
-
-
 if __name__ == "__main__":
-    main()
+    run_study(__doc__, Study, shapes, labels, exact, speed, rebuilding, head, skin)

@@ -7,7 +7,7 @@ import re
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -103,6 +103,21 @@ def option_parser(description: str | None) -> argparse.ArgumentParser:
         help="such as OCL_ICD_FILENAMES=libnvidia-opencl.so.1, to keep the peer on the GPU",
     )
     return parser
+
+
+def run_study(
+    description: str | None, study_type: Callable[[Bench, Path, float], Any], *parts: Callable[[Any], object]
+) -> None:
+    """Runs the parts that the command line names, or all, on one study of the atlases in `--data`."""
+    named = {part.__name__: part for part in parts}
+    parser = option_parser(description)
+    parser.add_argument("parts", nargs="*", default=list(named), help=", ".join(named))
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--scale", type=float, default=1, help="of all photon counts, such as 0.01 on a CPU")
+    options = parser.parse_args()
+    study = study_type(Bench(options), options.data, options.scale)
+    for part in options.parts:
+        named[part](study)
 
 
 def input_flags(case: str) -> list[str]:
