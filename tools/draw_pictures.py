@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Draws the manual's pictures into docs/pictures: those named, or all. It needs mcsim's module and Matplotlib.
+"""Draws the pictures in docs/pictures: those named, or all. It needs mcsim's module and Matplotlib.
 
 The tutorial's come from running its examples, and `validation` from docs/validation.md.
 """
@@ -98,7 +98,7 @@ PICTURES: dict[str, Drawer] = {
     "diffusers": example("diffusers", ("slice", {"z": 25}), ("histogram", {})),
     "oximeter": example(
         "oximeter",
-        *(("slice", {"x": 15, "wavelength": nm}) for nm in (660, 940)),
+        *(("slice", {"x": 15, "wavelength": nm}) for nm in (660.0, 940.0)),
         changes={"Session.DoSaveVolume": True},
         guide="volume",
     ),

@@ -140,7 +140,7 @@ TEST_CASE("a device may fail at any stage") {
 
 TEST_CASE("the run fails when its last device does") {
     DriverSpy spy;
-    spy.before = [](const std::string& call, int /*device*/) { return call == "detail_photons" ? -5 : 0; };
+    spy.before = [](const std::string& call, int /*device*/) { return call == "sense_photons" ? -5 : 0; };
     CHECK_THROWS_AS(run_on({"11"}), RunError);
 }
 

@@ -104,7 +104,7 @@ TEST_CASE("the selftest fails a device that computes wrongly, or that cannot com
     SECTION("no kernel") {
         spy.on_build = [](std::string& /*options*/) { return false; };
         CHECK_FALSE(passes());
-        CHECK_THAT(text, ContainsSubstring("did not compile") && ContainsSubstring("FAILED 5 of 5"));
+        CHECK_THAT(text, ContainsSubstring("did not compile") && ContainsSubstring("FAILED 6 of 6"));
     }
 }
 

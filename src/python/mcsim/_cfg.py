@@ -109,7 +109,7 @@ def check_keys(cfg: Cfg) -> list[str]:
                 notes.append(f"{slip} (it is ignored)")
         else:
             notes.append(f"{_label(key)}: is not a known key, and is ignored")
-    if np.size(cfg.get("lambda")) > 1:
+    if np.size(cfg.get("lambda", 0)) > 1:
         notes.append("cfg['lambda']: is not one number, and is ignored; a sweep goes in cfg['wavelengths']")
     if errors:
         raise ValueError("\n".join(errors))
