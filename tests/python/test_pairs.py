@@ -72,7 +72,11 @@ def doses_add_to_the_summary(case):
         key = "absorbed_mw" if case.has("power") else "absorbed_mj"
         absorbed = sum(medium[key] for medium in case.result.summary["media"])
         assert (case["dose/absorbed"] * case.tissue_volumes()).sum() == pytest.approx(absorbed, rel=1e-5)
-        assert case["dose/covering"][..., 0].max() == case["dose/fluence"].max()
+        # A voxel or a bin has the mean of its labels' doses.
+        assert case["dose/covering"][..., 0].max() >= case["dose/fluence"].max() * (1 - 1e-6)
+        doses = [entry for entry in case.result.summary["doses"] if entry.get("wavelength", 700) == 700]
+        by_label = sum(entry["mean"] * entry["volume"] for entry in doses)
+        assert (case["dose/fluence"] * case.tissue_volumes()).sum() == pytest.approx(by_label, rel=1e-4)
 
 
 def light_is_emitted_as_the_dye_absorbs(case):

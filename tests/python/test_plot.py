@@ -38,7 +38,12 @@ def test_a_slice_has_the_dose_and_its_lines(result):
     assert np.array_equal(mesh.get_array().filled(0), result["dose/fluence"][1, :, 9])
     assert mesh.colorbar.ax.get_ylabel() == "Fluence rate (mW/cm²)"
     assert 10**lines.levels == pytest.approx([10, 100])
-    assert (ax.get_title(), ax.get_xlim(), ax.get_ylabel()) == ("y = 4.75 mm", (0, 10), "z (mm)")
+    assert (ax.get_title(), ax.get_xlim(), ax.get_ylabel()) == ("y = 4.75 mm, 800 nm", (0, 10), "z (mm)")
+
+
+def test_error_bands_stay_on_a_logarithmic_axis(result):
+    bands = result.plot("curves").collections
+    assert min(path.vertices[:, 1].min() for band in bands for path in band.get_paths()) > 0
 
 
 def test_a_gate_has_the_fluence(result):
