@@ -43,8 +43,8 @@ def test_some_of_the_records_predict_the_signal_for_other_absorption():
     expected = [entry["signal"] for entry in mcsim.run(darker)["detectors"]]
     some = mcsim.mcxlab(cfg | {"maxdetphoton": 500})["detp"]
     assert cwdref(some, darker) * AREA_MM2 == pytest.approx(expected, rel=0.03)
-    with pytest.raises(ValueError, match="raise maxdetphoton"):
-        dettpsf(some, 1, None, [0, 2e-10, 5e-11])
+    with pytest.warns(mcsim.SimulationWarning, match="raise maxdetphoton"):
+        assert dettpsf(some, 1, None, [0, 2e-10, 5e-11]).sum() > 0
 
 
 def test_a_bare_table_that_cannot_give_the_signal_is_refused():

@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._job import warn
+
 Photons = Mapping[str, Any]
 Reals = NDArray[np.float64]
 
@@ -170,8 +172,8 @@ def dettpsf(detp: Photons, detnum: int, prop: ArrayLike | None, time: ArrayLike)
 
     Photons outside the bins count in the first or the last.
     """
-    if isinstance(detp, SomePhotons):
-        raise ValueError(_CUT_SHORT)
+    if isinstance(detp, SomePhotons):  # the curve's shape is still right
+        warn([_CUT_SHORT], depth=1)
     start, end, step = np.asarray(time, float)
     count = round((end - start) / step)
     own = _field(detp, "detid", "d") == detnum
