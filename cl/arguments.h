@@ -21,6 +21,7 @@
 #define OUTPUT_BUFFERS(X)                                                                            \
     X(Status, status)                                                                                \
     X(Photon, suspended)           /* those that the first pass leaves to its next launch */         \
+    X(Entry, fixed_entry)          /* forms/fixed_ray.cl */                                          \
     X(Walker, walkers)             /* when guided; each has a stack */                               \
     X(Brood, broods)               /* those stacks: [depth][walker] */                               \
     X(uint, idle_walkers)          /* guide/sharing.cl */                                            \
@@ -35,3 +36,7 @@
     X(uint, point_offsets)         /* where each trajectory starts, or its length */                 \
     X(Point, points)               /* of trajectories */
 // clang-format on
+
+#define SCENE_PARAMETER(element, name) , const GLOBAL element* restrict name
+#define OUTPUT_PARAMETER(element, name) , GLOBAL element* name
+#define BUFFER_ARGUMENT(element, name) , name

@@ -54,6 +54,8 @@
     X(BRICKS, bricks)                     /* forms/bricks.cl */                                      \
     X(GATHERED, gathered)                 /* forms/gather.cl: deposits made together, or 0 */        \
     X(CACHE_HINTS, cache_hints)           /* those tell the cache what to keep */                    \
+    X(INTERLEAVED, interleaved)           /* forms/interleaving.cl */                                \
+    X(FIXED_RAY, fixed_ray)               /* forms/fixed_ray.cl */                                   \
     X(LANES, lanes)                       /* forms/lanes.cl: photons that a work-item walks */       \
     X(ONE_PASS, one_pass)                 /* forms/one_pass.cl */                                    \
     X(CHECKS, checks)                     /* transport/checks.cl */

@@ -35,14 +35,17 @@
 #include "cl/tally/words.cl"
 #include "cl/tally/fixed_point.cl"
 #include "cl/forms/bricks.cl"
+#include "cl/forms/interleaving.cl"
 #include "cl/forms/hotspot.cl"
 #include "cl/tally/drain.cl"
 #include "cl/transport/work_item.cl"
 #include "cl/tally/place.cl"
-#include "cl/forms/gather.cl"
-#include "cl/forms/one_pass.cl"
-
 #include "cl/score/emitters.cl"
+#include "cl/forms/gather.cl"
+#include "cl/forms/pooling.cl"
+#include "cl/forms/one_pass.cl"
+#include "cl/forms/fixed_ray.cl"
+
 #include "cl/score/detectors.cl"
 #include "cl/score/camera.cl"
 #include "cl/score/tally.cl"
@@ -82,14 +85,11 @@ FUNCTION void run_first_pass(WorkItem* item, GLOBAL Photon* suspended) {
     }
 }
 
-#define SCENE_PARAMETER(element, name) , const GLOBAL element* restrict name
-#define OUTPUT_PARAMETER(element, name) , GLOBAL element* name
-#define BUFFER_ARGUMENT(element, name) , name
-
 // clang-format off
 #define TRANSPORT_KERNEL(name, which_pass, GROUP)                                                        \
     KERNEL_BODY void name##_body(const SceneParams* scene, const LaunchParams* launch, size_t id,        \
-                                 __local Addition* gathered, __local uint* hotspot                       \
+                                 __local Addition* gathered, __local SharedDeposit* pools,               \
+                                 __local uint* hotspot                                                   \
                                  SCENE_BUFFERS(SCENE_PARAMETER) OUTPUT_BUFFERS(OUTPUT_PARAMETER)) {      \
         const World world = {*scene SCENE_BUFFERS(BUFFER_ARGUMENT)};                                     \
         const Scores scores = {                                                                          \
@@ -100,9 +100,10 @@ FUNCTION void run_first_pass(WorkItem* item, GLOBAL Photon* suspended) {
             .point_offsets = point_offsets, .points = points};                                           \
         const Families families = {walkers, broods, idle_walkers, lines, launch->walkers, id};           \
         WorkItem item = {.pass = which_pass, .id = id, .world = &world, .launch = launch,                \
-                         .status = status, .budget = launch->budget, .scores = scores,                   \
-                         .families = families,                                                           \
-                         .staging = {.hotspot = hotspot, .defers = GATHERS, .gathered = gathered}};      \
+                         .status = status, .budget = launch->budget, .fixed_entry = fixed_entry,         \
+                         .scores = scores, .families = families,                                         \
+                         .staging = {.hotspot = hotspot, .defers = GATHERS, .gathered = gathered,        \
+                                     .pools = pools}};                                                   \
         if (which_pass == PASS_TALLY) {                                                                  \
             run_first_pass(&item, suspended);                                                            \
         } else {                                                                                         \
@@ -113,8 +114,9 @@ FUNCTION void run_first_pass(WorkItem* item, GLOBAL Photon* suspended) {
     __kernel GROUP void name(const SceneParams scene, const LaunchParams launch                          \
                              SCENE_BUFFERS(SCENE_PARAMETER) OUTPUT_BUFFERS(OUTPUT_PARAMETER)) {          \
         __local Addition gathered[GATHERS ? GATHER_GROUP * GATHER_ROW : 1];                              \
+        __local SharedDeposit pools[INTERLEAVED ? GATHER_GROUP * POOLED_STEPS : 1];                      \
         __local uint hotspot[HOTSPOT && which_pass == PASS_TALLY ? HOTSPOT_CELLS : 1];                   \
-        name##_body(&scene, &launch, get_global_id(0), gathered, hotspot                                 \
+        name##_body(&scene, &launch, get_global_id(0), gathered, pools, hotspot                          \
                     SCENE_BUFFERS(BUFFER_ARGUMENT) OUTPUT_BUFFERS(BUFFER_ARGUMENT));                     \
     }
 // clang-format on

@@ -1,6 +1,8 @@
 // The box is the volume's outline. Its faces are numbered x-, y-, z-, x+, y+, z+, and each has one rule.
 enum { FACE_OPEN, FACE_FRESNEL, FACE_MIRROR, FACE_CYCLIC };
 
+#define FILTER_WORDS 2048  // score/detectors.cl
+
 // The numbers that describe a scene. Its arrays are in arguments.h.
 typedef struct {
     ulong seed;  // after mix_bits
@@ -41,6 +43,7 @@ typedef struct {
 
     // The light
     uint source_type, sources, patterns, emitters;
+    uint per_patterns;        // 2^32 over `patterns`, rounded up (forms/pooling.cl)
     float void_clock;         // the time for each length flown on the way to the tissue
     float longest_void_path;  // a ray that has flown further has missed
 
@@ -52,6 +55,7 @@ typedef struct {
         column_labels;  // each label's column among a record's visits, and each column's label
 
     // Receivers and rings (score/detectors.cl)
+    uint detector_filter;  // in `tables`: FILTER_WORDS of them
     uint detectors, receivers, path_columns, curve_bins;
     float bins_per_time;
     Vector ring_centre;

@@ -6,6 +6,7 @@
 #include "cl/math/types.h"
 #include "cl/physics/track.h"
 #include "cl/geometry/cut.h"
+#include "cl/geometry/entry.h"
 #include "cl/source/types.h"
 #include "cl/source/params.h"
 #include "cl/tally/layout.h"

@@ -2,7 +2,6 @@
 // requests bound the speed. So a warp keeps its deposits in local memory and makes them after every GATHERED
 // crossing steps, arranged so that one instruction carries all of a photon's, which share bricks.
 
-#define WARP 32
 #define GATHER_ROW (GATHERED + 1)  // odd, so that rows fall in different banks of local memory
 
 // The finer planes are asked to leave the cache first: they are thinly spread, and would push out plane 0.
@@ -62,8 +61,8 @@ FUNCTION void make_gathered_deposits(WorkItem* item) {
 }
 #endif
 
-// For every work-item of the warp, whether it crossed or not.
-FUNCTION void end_crossing_step(WorkItem* item) {
+// After a crossing step, for every work-item of the warp, whether it crossed or not.
+FUNCTION void gather_deposit(WorkItem* item) {
 #if GATHERS
     if (is_first_pass(item)) {
         item->staging.gathered[get_local_id(0) * GATHER_ROW + item->staging.gathered_count] =

@@ -1,6 +1,8 @@
 // The sizes that the host must know to set up the forms of this folder.
 
-#define GATHER_GROUP 128  // the most work-items in a group that gathers deposits
+#define GATHER_GROUP 128  // the most work-items in a group that gathers or pools deposits
+#define POOLED_STEPS 3  // a warp's pool has room for the deposits of so many (pooling.cl)
+#define INTERLEAVED_CELLS(patterns) ((patterns) == 2 ? 2 : ((patterns) + 3) / 4 * 4)  // of each voxel
 #define MOST_LANES 32     // one for each bit of a word (lanes.cl)
 
 // The block of voxels around the source (hotspot.cl). It lacks its last row, so that with a driver's own few

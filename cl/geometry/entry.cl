@@ -1,16 +1,6 @@
 // A ray's straight flight from its source to the first tissue. Nothing scatters, absorbs or
 // refracts it on the way.
 
-typedef struct {
-    int x, y, z;
-    Vector offset;
-    float distance;  // flown outside the tissue
-    int axis;        // of the face entered; -1 if the ray started in tissue
-    uint label;      // 0 if it missed
-    bool oblique;    // it came through a true surface, and `axis` is the nearest to this normal:
-    Vector normal;
-} Entry;
-
 // Narrows [entry->distance, *leaves] to where the ray is within 0 <= coordinate < size.
 FUNCTION void clip_to_axis(float position, float direction, float size, int axis, Entry* entry,
                            float* leaves) {

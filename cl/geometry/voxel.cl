@@ -49,13 +49,25 @@ FUNCTION Vector offset_beyond(Vector offset, Vector heading, Crossing crossing) 
 
 // `x`, `y` or `z`, by the axis crossed, with the sign of the heading along it.
 FUNCTION int signed_step(Vector heading, Crossing crossing, int x, int y, int z) {
-    const int size = crossing.on_z ? z : crossing.on_x ? x : y;
-    const float rate = crossing.on_z ? heading.z : crossing.on_x ? heading.x : heading.y;
-    return crossing.within ? 0 : (int)as_uint(rate) < 0 ? -size : size;
+    const Vector faces = vector(face_ahead(heading.x), face_ahead(heading.y), face_ahead(heading.z));
+    const float face = crossing.on_z ? faces.z : crossing.on_x ? faces.x : faces.y;
+    // The top two bits of 0.5 and -0.5, as signed numbers, are 0 and -2.
+    const int sign = crossing.within ? 0 : ((int)as_uint(face) >> 30) + 1;
+    return sign * (crossing.on_z ? z : crossing.on_x ? x : y);
 }
 
 FUNCTION bool within_voxel(Vector offset) {
+#if NVIDIA
+    uint within;  // its compiler would spend an instruction on each absolute value, to carry it past a branch
+    asm volatile(
+        "{ .reg .pred p; .reg .f32 a; abs.f32 a, %1; setp.le.f32 p, a, 0.5; abs.f32 a, %2; "
+        "setp.le.and.f32 p, a, 0.5, p; abs.f32 a, %3; setp.le.and.f32 p, a, 0.5, p; selp.u32 %0, 1, 0, p; }"
+        : "=r"(within)
+        : "f"(offset.x), "f"(offset.y), "f"(offset.z));
+    return within != 0;
+#else
     return (int)(fabs(offset.x) <= 0.5F) & (int)(fabs(offset.y) <= 0.5F) & (int)(fabs(offset.z) <= 0.5F);
+#endif
 }
 
 // The nearest point of the voxel.

@@ -67,15 +67,22 @@ FUNCTION void regroup(void) {
 #endif
 }
 
-// On NVIDIA, whether it holds for any work-item of the warp. Elsewhere each work-item decides alone.
-FUNCTION bool anyone(bool holds) {
+// The work-items that decide together. Elsewhere than on NVIDIA, each does alone.
+#define WARP (NVIDIA ? 32 : 1)
+
+// A bit for each work-item of the warp for which it holds.
+FUNCTION uint ballot(bool holds) {
 #if NVIDIA
-    uint any;
-    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.any.pred p, p, -1; selp.u32 %0, 1, 0, p; }"
-                 : "=r"(any)
+    uint votes;
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }"
+                 : "=r"(votes)
                  : "r"((uint)holds));
-    return any != 0;
+    return votes;
 #else
     return holds;
 #endif
+}
+
+FUNCTION bool anyone(bool holds) {
+    return ballot(holds) != 0;
 }

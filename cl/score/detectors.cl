@@ -32,16 +32,25 @@ FUNCTION Vector position_of(const World* world, const Track* track) {
     return grid_position(world, track->voxel, track->offset);
 }
 
+// Most light leaves far from every detector. The filter has a bit set for each voxel that one reaches into.
+// Voxels share its bits, so it may also pass some others.
+FUNCTION bool may_touch_detector(const World* world, uint voxel) {
+    return (as_uint(world->tables[world->scene.detector_filter + voxel / 32 % FILTER_WORDS]) >> voxel % 32 & 1) != 0;
+}
+
 // Light that leaves before the time window opens is not received.
 FUNCTION uint find_receiver(const World* world, const Track* track, Exit exit) {
     const SceneParams* scene = &world->scene;
     if (!DETECTS || track->time < scene->window_start) {
         return NO_RECEIVER;
     }
-    const Vector position = position_of(world, track);
     if (exit.from_box && (scene->detecting_faces >> exit.face & 1) != 0) {
         return scene->detectors;
     }
+    if (!may_touch_detector(world, track->voxel)) {
+        return NO_RECEIVER;
+    }
+    const Vector position = position_of(world, track);
     for (uint detector = 0; detector < scene->detectors; ++detector) {
         if (accepts(world->detectors + detector, position, track->direction)) {
             return detector;

@@ -15,8 +15,13 @@ FUNCTION uint emitter_of(const Photon* p, uint pattern) {
     return SOURCES_APART ? p->place.source : pattern;
 }
 
+// Where the factors of its pixel start in `tables`.
+FUNCTION uint first_factor(const World* world, const Photon* p) {
+    return world->scene.pixel_factors + p->place.pixel * world->scene.patterns;
+}
+
 FUNCTION float pattern_factor(const World* world, const Photon* p, uint pattern) {
     return PATTERN_FACTORS
-               ? world->tables[world->scene.pixel_factors + p->place.pixel * world->scene.patterns + pattern]
+               ? world->tables[first_factor(world, p) + pattern]
                : 1.0F;
 }

@@ -15,6 +15,10 @@ FUNCTION void deposit(WorkItem* item, const Photon* p, uint quantity, float valu
         return;
     }
     const uint gate = SHEETS ? bin_of(world, p->track.time, scene->gates_per_time, scene->gates) : 0;
+    if (INTERLEAVED) {
+        deposit_patterns(item, p, (Index)p->place.slot_cell + interleaved_cell(scene, &item->launch->volume, gate, in_sheet), value, small);
+        return;
+    }
     for (uint pattern = 0; pattern < patterns_of(world); ++pattern) {
         Index cell = (Index)p->place.slot_cell + in_sheet;
         if (SHEETS) {
@@ -42,6 +46,7 @@ FUNCTION void tally_launch(const WorkItem* item, const Photon* p) {
     if (MEDIUM_SUMS) {
         count(item, p, world->scene.medium_counters, p->track.weight);
     }
+    KEEP_ROLLED
     for (uint pattern = 0; (SOURCES_APART || PATTERN_FACTORS) && pattern < patterns_of(world); ++pattern) {
         count(item, p, world->scene.emitter_counters + emitter_of(p, pattern),
               p->track.weight * fabs(pattern_factor(world, p, pattern)));

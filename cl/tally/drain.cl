@@ -2,10 +2,13 @@
 
 #define NO_WORD (~0UL)
 
-// Where slot 0 of plane 0 keeps a cell of the host's. Only the volume is `bricked`.
-FUNCTION ulong word_of(const SceneParams* scene, const TallySection* section, uint bricked, ulong cell) {
-    if (!BRICKS || !bricked) {
+// Where slot 0 of plane 0 keeps a cell of the host's. Only the volume is `rearranged`.
+FUNCTION ulong word_of(const SceneParams* scene, const TallySection* section, uint rearranged, ulong cell) {
+    if (!(BRICKS || INTERLEAVED) || !rearranged) {
         return cell;
+    }
+    if (INTERLEAVED) {
+        return interleaved_from(scene, section, cell);
     }
     const uint index = (uint)(cell % scene->cells_per_sheet);
     const ulong sheet = cell / scene->cells_per_sheet * section->cells_per_sheet;
@@ -14,8 +17,11 @@ FUNCTION ulong word_of(const SceneParams* scene, const TallySection* section, ui
                                                                  : NO_WORD;
 }
 
-// The inverse of `word_of`, for bricks.
+// The inverse of `word_of`, for a tally that is rearranged.
 FUNCTION ulong cell_of(const SceneParams* scene, const TallySection* section, ulong word) {
+    if (INTERLEAVED) {
+        return separated_from(scene, section, word);
+    }
     const uint index = (uint)(word % section->cells_per_sheet);
     return word / section->cells_per_sheet * scene->cells_per_sheet +
            (index < scene->brick_cells ? index_in_bricks(scene, index)
@@ -44,14 +50,14 @@ FUNCTION bool any_lit(const GLOBAL Word* words, const TallySection* section, ulo
 
 // Marks the host's tiles that hold anything. Each work-item looks at a stretch of cells as they are stored.
 __kernel KERNEL_GROUP void mark_tiles(const GLOBAL Word* words, const SceneParams scene,
-                                      const TallySection section, uint bricked, GLOBAL uchar* lit) {
+                                      const TallySection section, uint rearranged, GLOBAL uchar* lit) {
     const uint stretch = LOCKSTEP ? 1 : TILE_CELLS;
     for (ulong first = get_global_id(0) * stretch; first < (ulong)section.sheets * section.cells_per_sheet;
          first += get_global_size(0) * stretch) {
         if (!any_lit(words, &section, first, stretch)) {
             continue;
         }
-        if (!BRICKS || !bricked) {
+        if (!(BRICKS || INTERLEAVED) || !rearranged) {
             lit[first / TILE_CELLS] = 1;
             continue;
         }
@@ -96,12 +102,12 @@ FUNCTION ulong2 take_words(ulong2 sum, GLOBAL Word* word, ulong words_per_plane)
 
 // Writes the listed tiles as [tile][batch][cell].
 __kernel KERNEL_GROUP void pack_tiles(GLOBAL Word* words, const SceneParams scene, const TallySection section,
-                                      uint bricked, uint count, uint batches, const GLOBAL uint* tiles,
+                                      uint rearranged, uint count, uint batches, const GLOBAL uint* tiles,
                                       GLOBAL ulong2* sums) {
     for (uint row = get_group_id(0); row < count * batches; row += get_num_groups(0)) {
         const ulong tile = tiles[row / batches];
         for (uint within = get_local_id(0); within < TILE_CELLS; within += get_local_size(0)) {
-            const ulong first = word_of(&scene, &section, bricked, tile * TILE_CELLS + within);
+            const ulong first = word_of(&scene, &section, rearranged, tile * TILE_CELLS + within);
             ulong2 sum = (ulong2)(0, 0);
             for (uint slot = row % batches; first != NO_WORD && slot < section.slots; slot += batches) {
                 sum = take_words(sum, words + (ulong)slot * section.sheets * section.cells_per_sheet + first,

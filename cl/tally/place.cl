@@ -76,7 +76,8 @@ FUNCTION void add_to_volume(WorkItem* item, const Photon* p, Index cell, float v
     const Addition addition = small_addition(item->scores.volume, cell, value, dither_of(p->track.random));
 #if HOTSPOT
     const uint place = CUTS && p->track.part != 0 ? FAR_FROM_HOTSPOT : p->place.hotspot_place;
-    add_through_hotspot(item->scores.volume, item->staging.hotspot, place, cell, addition);
+    const Index in_first_sheet = SHEETS ? (Index)p->place.slot_cell + volume_cell(item->world, p) : cell;
+    add_through_hotspot(item->scores.volume, item->staging.hotspot, place, in_first_sheet, addition);
 #else
     if (item->staging.defers && may_wait) {
         item->staging.deferred = addition;

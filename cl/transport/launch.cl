@@ -10,7 +10,7 @@ FUNCTION Entry draw_arriving_ray(WorkItem* item, Photon* p, Ray* ray) {
         const uint source = MANY_SOURCES ? uniform_below(&p->track.random, world->scene.sources) : 0;
         *ray = draw_ray(world, SOURCE_TYPE, source, &p->track.random);
         if (ray->weight > 0.0F) {
-            entry = find_entry(world, ray->position, ray->direction);
+            entry = entry_of(item, ray);
             missed += entry.label == 0 ? ray->weight : 0.0F;
         }
         // Many misses take as long as a service.

@@ -3,6 +3,14 @@
 
 #define STEPS_ALONE 256  // between services, where no other photon has to wait
 
+FUNCTION void end_crossing_step(WorkItem* item) {
+    if (INTERLEAVED && is_first_pass(item)) {
+        pool_deposit(item);
+    } else {
+        gather_deposit(item);
+    }
+}
+
 // On a GPU neighbouring work-items share instructions, so all take the same kind of step at once, and those
 // that need another kind sit it out.
 FUNCTION void walk_in_lockstep(WorkItem* item, Photon* p, bool repeats_scattering, bool repeats_crossing) {
@@ -83,6 +91,8 @@ FUNCTION void transport(WorkItem* item, Photon* p) {
 // Gives the hotspot to each of the launch's banks in turn.
 FUNCTION void transport_through_hotspot(WorkItem* item, Photon* p) {
     const LaunchParams* launch = item->launch;
+    // Adding a zero that NVIDIA's compiler cannot foresee keeps it from working this out again at each step.
+    item->staging.hotspot += launch->budget >> 31;
     const uint bank_tickets = max(launch->blocks << launch->bank_shift, 1U);
     const uint copy = get_group_id(0) & ((1U << launch->bank_shift) - 1);
     item->staging.hotspot_bank = launch->cursor / bank_tickets;
@@ -128,7 +138,10 @@ FUNCTION bool resume_transport(WorkItem* item, GLOBAL Photon* suspended) {
     item->staging.cache_policy = cache_policy(item->scores.volume);
     transport(item, &p);
     while (GATHERS && item->staging.gathered_count != 0) {
-        end_crossing_step(item);
+        gather_deposit(item);
+    }
+    if (INTERLEAVED) {
+        make_pooled_deposits(item);
     }
 #endif
     close_diary(item, &p);

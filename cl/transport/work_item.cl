@@ -33,6 +33,13 @@ typedef struct {
     Stokes stokes;  // at its last point
 } Story;
 
+// A deposit that every pattern has its share of (forms/interleaving.cl).
+typedef struct __attribute__((aligned(16))) {
+    Index first;  // the cell of the first pattern
+    float value, dither;
+    uint factors;  // where they start in `tables`
+} SharedDeposit;
+
 // Deposits that are on their way to the volume tally, in the forms that do not make them at once.
 typedef struct {
     __local uint* hotspot;  // forms/hotspot.cl
@@ -43,6 +50,11 @@ typedef struct {
     __local Addition* gathered;  // forms/gather.cl: the last few of every work-item in the group
     uint gathered_count;
     ulong cache_policy;
+
+    // forms/pooling.cl
+    SharedDeposit shared;          // of this step
+    __local SharedDeposit* pools;  // one for each warp of the group
+    uint pooled;                   // how many its own holds
 } Staging;
 
 // Where the copies of guided photons wait (guide/family.cl). arguments.h says what each buffer holds.
@@ -64,6 +76,7 @@ typedef struct {
     const LaunchParams* launch;
     GLOBAL Status* status;
     uint budget;  // what is left of the launch's
+    const GLOBAL Entry* fixed_entry;  // forms/fixed_ray.cl
     Scores scores;
     Families families;
     Staging staging;

@@ -34,13 +34,13 @@ void require_checks_passed(const kernel::Status& status) {
     }
 }
 
-std::size_t group_size_for(const cl::Kernel& kernel, const Device& device, const KernelForm& form) {
+std::size_t group_size_for(const cl::Kernel& kernel, const Device& device, const MemoryPlan& plan) {
     if (device.info().is_cpu()) {
         return 1;
     }
     const auto limit = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device.handle());
     const auto warp = kernel.getWorkGroupInfo<CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE>(device.handle());
-    return std::min({4 * warp, limit, form.gathered > 0 ? GATHER_GROUP : limit});
+    return std::min({4 * warp, limit, plan.form.gathered > 0 || plan.interleaved ? GATHER_GROUP : limit});
 }
 
 }  // namespace
@@ -63,6 +63,9 @@ DeviceScene::DeviceScene(Device& on, std::shared_ptr<const KernelScene> kernel_s
     make_outputs();
     upload_scene();
     make_kernels();
+    if (plan.form.fixed_ray) {
+        find_fixed_entry();
+    }
     clear();
     // Empty launches, since some drivers compile and load a kernel only then.
     if (device.is_first_use(program_)) {
@@ -77,6 +80,7 @@ DeviceScene::DeviceScene(Device& on, std::shared_ptr<const KernelScene> kernel_s
 void DeviceScene::make_outputs() {
     buffers.status = device.buffer("status", sizeof(kernel::Status));
     buffers.suspended = device.buffer("suspended", plan.most_work_items * plan.suspended_bytes());
+    buffers.fixed_entry = device.buffer("fixed entry", plan.form.fixed_ray ? sizeof(kernel::Entry) : 0);
     buffers.volume = volume.words();
     buffers.counters = counters.words();
     buffers.sensitivity = sensitivity.words();
@@ -141,7 +145,7 @@ void DeviceScene::make_kernels() {
         }
         kernels_[pass] = {kernel, plan.hotspot && pass == Pass::tally
                                       ? HOTSPOT_GROUP
-                                      : group_size_for(kernel, device, plan.form)};
+                                      : group_size_for(kernel, device, plan)};
     };
     make(Pass::tally, "tally_photons");
     if (scene->layout.receivers > 0 && !plan.form.one_pass) {
@@ -161,13 +165,24 @@ void DeviceScene::make_kernels() {
     if (scene->scene.is_guided()) {
         work_items = std::min(work_items, plan.most_work_items / group * group);
         sharing_.kernel = cl::Kernel(program_, "share_copies");
-        sharing_.group_size = std::gcd(group, group_size_for(sharing_.kernel, device, plan.form));
+        sharing_.group_size = std::gcd(group, group_size_for(sharing_.kernel, device, plan));
         cl_uint position = 0;
         for (const cl::Buffer& buffer :
              {buffers.status, buffers.walkers, buffers.broods, buffers.idle_walkers}) {
             sharing_.kernel.setArg(position++, buffer);
         }
     }
+}
+
+void DeviceScene::find_fixed_entry() {
+    cl::Kernel kernel(program_, "find_fixed_entry");
+    cl_uint position = 0;
+    kernel.setArg(position++, scene->light.params);
+    kernel.setArg(position++, buffers.fixed_entry);
+    for (const cl::Buffer& buffer : buffers.of_scene()) {
+        kernel.setArg(position++, buffer);
+    }
+    device.queue().enqueueNDRangeKernel(kernel, cl::NullRange, 1, 1);
 }
 
 Launch DeviceScene::launch(Pass pass, kernel::LaunchParams params, std::uint32_t section) {

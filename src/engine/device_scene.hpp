@@ -29,6 +29,7 @@ struct TransportBuffers {
 #define BUFFER_VALUE(element, name) name,
         return {SCENE_BUFFERS(BUFFER_VALUE) OUTPUT_BUFFERS(BUFFER_VALUE)};
     }
+    std::vector<cl::Buffer> of_scene() const { return {SCENE_BUFFERS(BUFFER_VALUE)}; }
 };
 
 /// A scene set up on one device: its kernels, and its own copy of every buffer. Nothing is allocated later.
@@ -81,6 +82,7 @@ private:
     void make_outputs();
     void upload_scene();
     void make_kernels();
+    void find_fixed_entry();
     void transfer(const cl::Buffer& buffer, std::size_t offset, void* memory, std::size_t bytes,
                   const char* name, bool to_device);
 

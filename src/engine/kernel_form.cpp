@@ -5,6 +5,17 @@
 namespace mcsim {
 namespace {
 
+bool is_recent_nvidia(const DeviceInfo& device) {
+    return device.ptx_capability >= 50;
+}
+
+bool gains_from_interleaving(const KernelScene& scene, const DeviceInfo& device) {
+    constexpr std::size_t most_patterns = 4096;  // for which a pool's division is exact
+    const std::size_t patterns = scene.light.pattern_scales.size();
+    return is_recent_nvidia(device) && device.long_atomics && patterns > 1 && patterns <= most_patterns &&
+           scene.layout.quantities == 1 && !scene.scene.bins && scene.grid->optics.empty();
+}
+
 /// Long words are faster unless the light spreads over more of them than the cache holds; then bricks are.
 bool suits_bricks(const KernelScene& scene, const DeviceInfo& device) {
     const TallyLayout& layout = scene.layout;
@@ -38,6 +49,10 @@ bool suits_one_pass(const KernelScene& scene, const DeviceInfo& device) {
            scene.light.params.path_columns <= 64;
 }
 
+bool has_one_ray(const SceneFeatures& features) {
+    return features.source_type == kernel::SOURCE_PENCIL && features.aimed == 0 && features.many_sources == 0;
+}
+
 /// Gathering, the search among a voxel's surfaces, and the state of polarised or exciting light gain more
 /// from registers than from work-items.
 std::size_t work_items_on_gpu(const KernelScene& scene, std::uint32_t gathered) {
@@ -57,17 +72,19 @@ bool gains_from_hotspot(const KernelScene& scene) {
     const bool one_spot =
         scene.beam_hits && scene.light.sources.size() == 1 && scene.light.pattern_scales.empty();
     return one_spot && !scene.scene.is_guided() && !scene.scene.bins && scene.layout.quantities > 0 &&
-           scene.has_plain_sheet() && !scene.mostly_scatters() &&
+           scene.layout.volume_sheets() == scene.layout.gates && scene.scene.time.start == 0 && !scene.mostly_scatters() &&
            std::ranges::max(scene.scene.volume->size) <= HOTSPOT_LONGEST_SIDE;
 }
 
 }  // namespace
 
 KernelForm::KernelForm(const KernelScene& scene, const DeviceInfo& device)
-    : bricks(suits_bricks(scene, device)),
+    : suits_interleaving(gains_from_interleaving(scene, device)),
+      bricks(!suits_interleaving && suits_bricks(scene, device)),
       gathered(bricks ? deposits_to_gather(scene, device) : 0),
       lanes(lanes_for(scene, device)),
       one_pass(suits_one_pass(scene, device)),
+      fixed_ray(!device.is_cpu() && has_one_ray(scene.features())),
       work_items_per_unit(device.is_cpu() ? 1 : work_items_on_gpu(scene, gathered)),
       suits_hotspot(work_items_per_unit == HOTSPOT_GROUP && can_hold_hotspot(device) &&
                     gains_from_hotspot(scene)) {}

@@ -63,6 +63,8 @@ std::string compiler_options(const DeviceInfo& device, const KernelScene& scene,
                                   .bricks = plan.form.bricks,
                                   .gathered = plan.form.gathered,
                                   .cache_hints = hints,
+                                  .interleaved = plan.interleaved,
+                                  .fixed_ray = plan.form.fixed_ray,
                                   .lanes = plan.form.lanes,
                                   .one_pass = plan.form.one_pass,
                                   .checks = is_debug_build};

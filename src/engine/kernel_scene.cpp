@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "engine/brick_grid.hpp"
+#include "engine/detector_filter.hpp"
 #include "kernel/tables.hpp"
 #include "scene/camera.hpp"
 
@@ -277,6 +278,7 @@ KernelScene::KernelScene(Scene one_stage, std::shared_ptr<const WalkGrid> walk_g
     light.params.brick_cells = bricks.cells;
     light.params.voxel_g = grid->shared_optics.g;
     light.params.voxel_n = grid->shared_optics.n;
+    light.params.per_patterns = UINT32_MAX / light.params.patterns + 1;
     place_hotspot(*scene.volume, layout.grid, beam, light.params);
     set_boundaries(scene, light.params);
     set_slices(scene, light);
@@ -284,6 +286,10 @@ KernelScene::KernelScene(Scene one_stage, std::shared_ptr<const WalkGrid> walk_g
     set_scattering(scene, light);
     set_counters(scene, layout, beam, light.params);
     set_path_columns(grid->column_labels, light);
+    if (layout.receivers > 0) {
+        light.params.detector_filter = light.tables.size();
+        std::ranges::transform(detector_filter(scene), std::back_inserter(light.tables), [](std::uint32_t word) { return std::bit_cast<float>(word); });
+    }
     if (scene.has_medium_phases()) {
         set_medium_phases(rows, light);
     }

@@ -64,13 +64,24 @@ MemoryPlan::MemoryPlan(const KernelScene& scene, const DeviceInfo& device)
         bytes_per_long_cell;
     long_words = !device.is_cpu() && !form.bricks && device.long_atomics && sections == 1 &&
                  2 * total() <= device.memory && longest <= device.largest_buffer;
-    hotspot = long_words && form.suits_hotspot;
+    hotspot = long_words && form.suits_hotspot && !wide_index();
+    if (long_words && form.suits_interleaving) {
+        plan_interleaving(scene.layout.emitters, device);
+    }
     cached_slots = volume.slots;
     if (long_words) {
         plan_spare_slots(scene.layout.batches,
                          std::min<std::size_t>(device.largest_buffer / 4, 1024 * megabyte));
     }
     total_bytes = total();
+}
+
+void MemoryPlan::plan_interleaving(std::uint32_t patterns, const DeviceInfo& device) {
+    const std::size_t gate_cells = std::size_t{volume.cells_per_sheet} * INTERLEAVED_CELLS(patterns);
+    const std::size_t sheet = whole_tiles(divide_up(gate_cells, patterns));
+    const kernel::TallySection padded = section_of(sheet, volume.sheets, volume.slots);
+    interleaved = sheet <= UINT32_MAX && bytes_of(padded) <= device.largest_buffer;
+    volume = interleaved ? padded : volume;
 }
 
 void MemoryPlan::plan_spare_slots(std::uint32_t batches, std::size_t room) {

@@ -37,6 +37,7 @@ struct MemoryPlan {
     std::uint32_t bank_shift = 0;    ///< a bank, the slots in use at a time, has 2^bank_shift
     std::uint32_t cached_slots = 1;  ///< those beyond are for photons near the source (cl/tally/place.cl)
     bool long_words = false;
+    bool interleaved = false;   ///< cl/forms/interleaving.cl
     bool hotspot = false;       ///< cl/forms/hotspot.cl
     std::size_t hit_limit = 0;  ///< detected photons that may wait for their second pass
     std::size_t hit_rows =
@@ -52,6 +53,8 @@ private:
     /// Gives the bytes of all else that is not a volume's tally.
     std::size_t plan_lists(const KernelScene& scene, const DeviceInfo& device);
     void plan_tallies(const KernelScene& scene, const DeviceInfo& device, std::size_t fixed);
+    /// Gives each voxel's patterns whole rows of cells, if those fit.
+    void plan_interleaving(std::uint32_t patterns, const DeviceInfo& device);
     /// More copies of the volume against contention, as far as they fit in `room` bytes.
     void plan_spare_slots(std::uint32_t batches, std::size_t room);
 };
