@@ -13,6 +13,9 @@ import statistics
 import sys
 import warnings
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from importlib import import_module
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,7 +31,9 @@ REFERENCE = json.loads((Path(__file__).parents[1] / "tests/reference/polarised.j
 SLABS = REFERENCE["ramella_roman"]["cases"] | REFERENCE["mcx_scenes"]["cases"]
 LAUNCHES = {"any": [1, 0, 0, 0], "linear": [1, 1, 0, 0], "circular": [1, 0, 0, 1]}
 SIGMAS = 4.5
-PHOTONS_AT_ONCE = 10_000_000
+PHOTONS_AT_ONCE = 2_000_000
+
+warnings.simplefilter("ignore", mcsim.SimulationWarning)
 
 
 class Exits:
@@ -140,17 +145,27 @@ def runs() -> Iterator[tuple[str, Json, list[Check]]]:
     yield "chandrasekhar_limb", scene, [*checks, total]
 
 
+def sums_of(number: int, seed: int, photons: int) -> Reals:
+    """For each check of one run: the sum of its terms, and of their squares."""
+    _, scene, checks = list(runs())[number]
+    changes = {"Session": {"MaxDetPhoton": photons, "SaveDataMask": "DS"}}
+    result = mcsim.simulate(scene, changes, photons=photons, seed=seed, progress=False)
+    exits = Exits(result, scene["Optode"]["Source"]["Dir"])
+    return np.array([(terms.sum(), np.square(terms).sum()) for terms in (one.terms(exits) for one in checks)])
+
+
 def check(photons: int) -> bool:
+    """Reading the records takes longer than a GPU takes to make them, so every core has a process."""
     print("| Case | Checks | Largest difference | Worst, as a share of what is allowed |\n|---|---|---|---|")
+    counts = [min(PHOTONS_AT_ONCE, photons - first) for first in range(0, photons, PHOTONS_AT_ONCE)]
+    pool = ProcessPoolExecutor(mp_context=get_context("spawn"))
+    parts = [
+        [pool.submit(sums_of, number, seed, count) for seed, count in enumerate(counts, 1)]
+        for number, _ in enumerate(runs())
+    ]
     passed = True
-    for name, scene, checks in runs():
-        sums = np.zeros((len(checks), 2))
-        for seed, first in enumerate(range(0, photons, PHOTONS_AT_ONCE), 1):
-            count = min(PHOTONS_AT_ONCE, photons - first)
-            changes = {"Session": {"MaxDetPhoton": count, "SaveDataMask": "DS"}}
-            result = mcsim.simulate(scene, changes, photons=count, seed=seed, progress=False)
-            exits = Exits(result, scene["Optode"]["Source"]["Dir"])
-            sums += [(terms.sum(), terms @ terms) for terms in (one.terms(exits) for one in checks)]
+    for (name, _, checks), futures in zip(runs(), parts, strict=True):
+        sums = np.sum([future.result() for future in futures], axis=0)
         means = sums[:, 0] / photons
         # One photon's worth more, for a value that few of them carry.
         errors = np.sqrt(np.maximum(sums[:, 1] - photons * means**2, 0) + 1) / photons
@@ -186,23 +201,23 @@ def cfg_of(scene: Json, photons: int) -> Json:
     }
 
 
+def milliseconds(program: str, cfg: Json) -> float:
+    return float(statistics.median(import_module(program).run(cfg)["stat"]["runtime"] for _ in range(3)))
+
+
 def speed(photons: int) -> bool:
     """Both programs tally the volume, detect at both faces and keep a million records."""
-    import pmcxcl
-
+    # Each has a process of its own, since PoCL aborts if they share one.
+    pools = {name: ProcessPoolExecutor(1, get_context("spawn")) for name in ("mcsim", "pmcxcl")}
     rows = []
     for name, case in SLABS.items():
         cfg = cfg_of(case["input"], photons)
-        own, peer = (
-            statistics.median(program.run(cfg)["stat"]["runtime"] for _ in range(3))
-            for program in (mcsim, pmcxcl)
-        )
+        own, peer = (pool.submit(milliseconds, program, cfg).result() for program, pool in pools.items())
         rows.append(f"| {name} | {own:.0f} | {peer:.0f} | {peer / own:.1f} |")
     print("| Case | mcsim, ms | pmcxcl, ms | Ratio |\n|---|---|---|---|", *rows, sep="\n")
     return True
 
 
 if __name__ == "__main__":
-    warnings.simplefilter("ignore", mcsim.SimulationWarning)
     work = {"check": check, "speed": speed}[sys.argv[1]]
     sys.exit(0 if work(int(float(sys.argv[2])) if len(sys.argv) > 2 else 100_000_000) else 1)

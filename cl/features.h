@@ -11,6 +11,7 @@
     X(PATTERN_FACTORS, pattern_factors)   /* deposits are scaled by a factor of the pixel */         \
     X(REPLAY, replay)                     /* the photons are an earlier run's detected ones */       \
     X(FLAT, flat)                         /* the run is two-dimensional */                           \
+    X(CYCLIC, cyclic)                     /* some faces of the box lead to the opposite one */       \
     X(CODE_BYTES, code_bytes)             /* of one entry of the grid */                             \
     X(VOXEL_OPTICS, voxel_optics)         /* the properties that each voxel has: 0, 2 or 4 */        \
     X(MIXED_LABELS, mixed_labels)         /* a voxel may hold two labels */                          \

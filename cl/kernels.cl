@@ -7,6 +7,7 @@
 #include "cl/shared.h"
 
 #include "cl/math/compiler.cl"
+#include "cl/math/registers.cl"
 #include "cl/math/arithmetic.cl"
 #include "cl/math/random.cl"
 
@@ -91,9 +92,10 @@ FUNCTION void run_first_pass(WorkItem* item, GLOBAL Photon* suspended) {
                                  __local Addition* gathered, __local SharedDeposit* pools,               \
                                  __local uint* hotspot                                                   \
                                  SCENE_BUFFERS(SCENE_PARAMETER) OUTPUT_BUFFERS(OUTPUT_PARAMETER)) {      \
-        const World world = {*scene SCENE_BUFFERS(BUFFER_ARGUMENT)};                                     \
+        World world = {*scene SCENE_BUFFERS(BUFFER_ARGUMENT)};                                           \
+        hold_for_walk(&world);                                                                           \
         const Scores scores = {                                                                          \
-            .volume = {volume, (Index)launch->volume.words_per_plane, status},                           \
+            .volume = {HELD_POINTER(GLOBAL Word, volume), (Index)launch->volume.words_per_plane, status},\
             .counters = {counters, (Index)launch->counters.words_per_plane, status},                     \
             .sensitivity = {sensitivity, (Index)launch->sensitivity.words_per_plane, status},            \
             .numbers = numbers, .hits = hits, .visits = visits, .stokes = stokes,                        \
@@ -113,9 +115,9 @@ FUNCTION void run_first_pass(WorkItem* item, GLOBAL Photon* suspended) {
     }                                                                                                    \
     __kernel GROUP void name(const SceneParams scene, const LaunchParams launch                          \
                              SCENE_BUFFERS(SCENE_PARAMETER) OUTPUT_BUFFERS(OUTPUT_PARAMETER)) {          \
-        __local Addition gathered[GATHERS ? GATHER_GROUP * GATHER_ROW : 1];                              \
+        __local Addition gathered[GATHERS ? GATHERING_ITEMS * GATHER_ROW : 1];                           \
         __local SharedDeposit pools[INTERLEAVED ? GATHER_GROUP * POOLED_STEPS : 1];                      \
-        __local uint hotspot[HOTSPOT && which_pass == PASS_TALLY ? HOTSPOT_CELLS : 1];                   \
+        __local uint hotspot[HOTSPOT && which_pass == PASS_TALLY ? BLOCK_CELLS : 1];                     \
         name##_body(&scene, &launch, get_global_id(0), gathered, pools, hotspot                          \
                     SCENE_BUFFERS(BUFFER_ARGUMENT) OUTPUT_BUFFERS(BUFFER_ARGUMENT));                     \
     }
@@ -123,7 +125,7 @@ FUNCTION void run_first_pass(WorkItem* item, GLOBAL Photon* suspended) {
 
 // With NVIDIA set, the host's limit on registers makes the group fit, and the attribute would cost 2 %.
 #if HOTSPOT && !NVIDIA
-TRANSPORT_KERNEL(tally_photons, PASS_TALLY, __attribute__((reqd_work_group_size(HOTSPOT_GROUP, 1, 1))))
+TRANSPORT_KERNEL(tally_photons, PASS_TALLY, __attribute__((reqd_work_group_size(HOTSPOT_GROUP(BRICKS), 1, 1))))
 #else
 TRANSPORT_KERNEL(tally_photons, PASS_TALLY, KERNEL_GROUP)
 #endif

@@ -20,7 +20,8 @@ typedef struct {
 
     // The hotspot (forms/hotspot.cl)
     uint hotspot_steps[3];               // of a packed place, along x, y and z
-    uint hotspot_origin, hotspot_voxel;  // its first voxel, as a packed place and in the padded grid
+    uint hotspot_origin[2];  // the first voxel of a large one and of a small one, as a packed place
+    uint hotspot_voxel[2];  // and in the padded grid
     uint hotspot_strides[3];             // of that grid: across, up and along the beam
 
     // Media and surfaces

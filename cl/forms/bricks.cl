@@ -21,10 +21,10 @@ FUNCTION uint index_in_bricks(const SceneParams* scene, uint cell) {
     return x + y * scene->stride_y + z * scene->stride_z;
 }
 
-// The cell after a crossing that changes the voxel's index by `step`.
-FUNCTION uint next_brick_cell(const SceneParams* scene, uint cell, Crossing crossing, int step) {
+// The cell after a crossing in the direction of `sign`.
+FUNCTION uint next_brick_cell(const SceneParams* scene, uint cell, Crossing crossing, int sign) {
     const uint bit = crossing.on_z ? 4 : crossing.on_x ? 1 : 2;
     const int stride = crossing.on_z ? scene->brick_stride_z : crossing.on_x ? 8 : scene->brick_stride_y;
-    const int far = step < 0 ? -stride : stride;
-    return crossing.within ? cell : (cell ^ bit) + ((cell & bit) == (step < 0 ? 0 : bit) ? far : 0);
+    const bool leaves_brick = ((cell ^ (uint)(sign >> 1)) & bit) != 0;
+    return cell + (uint)sign * (leaves_brick ? stride - bit : bit);
 }

@@ -2,6 +2,7 @@
 // requests bound the speed. So a warp keeps its deposits in local memory and makes them after every GATHERED
 // crossing steps, arranged so that one instruction carries all of a photon's, which share bricks.
 
+#define GATHERING_ITEMS (HOTSPOT ? HOTSPOT_GROUP(true) : GATHER_GROUP)
 #define GATHER_ROW (GATHERED + 1)  // odd, so that rows fall in different banks of local memory
 
 // The finer planes are asked to leave the cache first: they are thinly spread, and would push out plane 0.
@@ -46,16 +47,16 @@ FUNCTION void make_gathered_deposits(WorkItem* item) {
                                         : 0;
     }
     regroup();
-    uint wrapped = 0;
+    uint wrapped = 0;  // each addition's carry is shifted in from below
 #pragma unroll
     for (uint i = 0; i < GATHERED; ++i) {
-        wrapped |= before[i] > ~first[i * spacing].units ? 1U << i : 0;
+        asm("{ .reg .u32 sum; add.cc.u32 sum, %1, %2; addc.u32 %0, %0, %0; }" : "+r"(wrapped) : "r"(before[i]), "r"(first[i * spacing].units));
     }
     while (wrapped != 0) {
-        const uint i = 31 - clz(wrapped);
+        const uint bit = 31 - clz(wrapped);
         carry_from(item->scores.volume.words, item->scores.volume.words_per_plane, item->status,
-                   first[i * spacing].word, false);
-        wrapped ^= 1U << i;
+                   first[(GATHERED - 1 - bit) * spacing].word, false);
+        wrapped ^= 1U << bit;
     }
     regroup();
 }

@@ -16,7 +16,7 @@ FUNCTION int axis_of(Crossing crossing) {
 FUNCTION float face_ahead(float heading) {
 #if NVIDIA
     float face;  // in one instruction, not two
-    asm("copysign.f32 %0, %1, 0f3f000000;" : "=f"(face) : "f"(heading));
+    asm("lop3.b32 %0, %1, 0x80000000, %2, 0xea;" : "=f"(face) : "f"(heading), "f"(held_float(0.5F)));
     return face;
 #else
     return copysign(0.5F, heading);
@@ -47,27 +47,21 @@ FUNCTION Vector offset_beyond(Vector offset, Vector heading, Crossing crossing) 
                   on_face && crossing.on_z ? -face_ahead(heading.z) : moved.z);
 }
 
-// `x`, `y` or `z`, by the axis crossed, with the sign of the heading along it.
-FUNCTION int signed_step(Vector heading, Crossing crossing, int x, int y, int z) {
+// Of the heading along the axis crossed: 1 or -1, or 0 within the voxel.
+FUNCTION int crossing_sign(Vector heading, Crossing crossing) {
     const Vector faces = vector(face_ahead(heading.x), face_ahead(heading.y), face_ahead(heading.z));
     const float face = crossing.on_z ? faces.z : crossing.on_x ? faces.x : faces.y;
     // The top two bits of 0.5 and -0.5, as signed numbers, are 0 and -2.
-    const int sign = crossing.within ? 0 : ((int)as_uint(face) >> 30) + 1;
-    return sign * (crossing.on_z ? z : crossing.on_x ? x : y);
+    return crossing.within ? 0 : ((int)as_uint(face) >> 30) + 1;
+}
+
+// `x`, `y` or `z`, by the axis crossed, with that sign.
+FUNCTION int signed_step(Vector heading, Crossing crossing, int x, int y, int z) {
+    return crossing_sign(heading, crossing) * (crossing.on_z ? z : crossing.on_x ? x : y);
 }
 
 FUNCTION bool within_voxel(Vector offset) {
-#if NVIDIA
-    uint within;  // its compiler would spend an instruction on each absolute value, to carry it past a branch
-    asm volatile(
-        "{ .reg .pred p; .reg .f32 a; abs.f32 a, %1; setp.le.f32 p, a, 0.5; abs.f32 a, %2; "
-        "setp.le.and.f32 p, a, 0.5, p; abs.f32 a, %3; setp.le.and.f32 p, a, 0.5, p; selp.u32 %0, 1, 0, p; }"
-        : "=r"(within)
-        : "f"(offset.x), "f"(offset.y), "f"(offset.z));
-    return within != 0;
-#else
     return (int)(fabs(offset.x) <= 0.5F) & (int)(fabs(offset.y) <= 0.5F) & (int)(fabs(offset.z) <= 0.5F);
-#endif
 }
 
 // The nearest point of the voxel.

@@ -83,6 +83,15 @@ FUNCTION uint ballot(bool holds) {
 #endif
 }
 
+// The same bits, of those before this one.
+FUNCTION uint earlier_in_warp(void) {
+    uint bits = 0;
+#if NVIDIA
+    asm("mov.u32 %0, %%lanemask_lt;" : "=r"(bits));
+#endif
+    return bits;
+}
+
 FUNCTION bool anyone(bool holds) {
     return ballot(holds) != 0;
 }

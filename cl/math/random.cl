@@ -65,7 +65,7 @@ FUNCTION uint uniform_below(Random* random, uint count) {
 
 // -log2 of a uniform number: exponential with mean 1 / ln 2, up to 33.
 FUNCTION float exponential2(uint bits) {
-    return fabs(quick_logarithm2(fma((float)bits, 0x1p-32F, 0x1p-33F)));
+    return fabs(quick_logarithm2(fma((float)bits, held_float(0x1p-32F), 0x1p-33F)));
 }
 
 // sqrt(-2 ln u): the radius of a pair of standard normal numbers.

@@ -28,7 +28,7 @@ FUNCTION float flushed_if(bool wanted, float weight) {
 FUNCTION Segment segment_of(const Track* track, bool by_series, bool flushes) {
     const float mua = track->optics.mua;
     const float x = mua * track->path;
-    const float high = fma(x, fma(x, -1.0F / 720, 1.0F / 120), -1.0F / 24);
+    const float high = fma(x, fma(x, held_float(-1.0F / 720), 1.0F / 120), -1.0F / 24);
     Segment segment;
     segment.plain_length = flushed_if(flushes, track->weight * track->path);
     segment.weighted_length =

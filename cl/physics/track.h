@@ -63,7 +63,6 @@ typedef struct {
     // With CUTS, it walks freely while slope . offset + level is between -1 and 1 (geometry/band.cl).
     Vector band_slope;
     float band_level;
-    uint part;  // the cell of its part of a cut voxel, or 0 if the voxel's own cell is its
 // The host's Track lacks these, and leaves room for them (engine/memory_plan.cpp).
 #if POLARISED
     Polarisation polarisation;
@@ -72,4 +71,5 @@ typedef struct {
     Emission emission;
     uint first_row;  // in `media`, of its wavelength: 0 once it has been emitted
 #endif
+    uint part;  // the cell of its part of a cut voxel, or 0 if the voxel's own cell is its
 } Track;

@@ -22,11 +22,14 @@ FUNCTION void choose_slot(const WorkItem* item, Photon* p, bool fresh) {
 
 // After the track has moved to any voxel.
 FUNCTION void find_place(const WorkItem* item, Photon* p) {
-    const SceneParams* scene = &item->world->scene;
+    p->place.brick_cell = BRICKS ? stored_cell(&item->world->scene, p->track.voxel) : 0;
+}
+
+// Before each stretch of walking, once for whatever the service has done. Until then the photon's deposits
+// bypass the hotspot.
+FUNCTION void find_hotspot_place(const WorkItem* item, Photon* p) {
     const uint bank = (uint)p->ticket.number & (slot_banks(item->launch) - 1);
-    p->place.brick_cell = BRICKS ? stored_cell(scene, p->track.voxel) : 0;
-    p->place.hotspot_place =
-        HOTSPOT ? hotspot_place_of(scene, p->track.voxel, bank == item->staging.hotspot_bank) : 0;
+    p->place.hotspot_place = HOTSPOT ? hotspot_place_of(&item->world->scene, p->track.voxel, bank == item->staging.hotspot_bank) : 0;
 }
 
 // For a photon that has just been launched.
@@ -47,7 +50,7 @@ FUNCTION void settle_place(const WorkItem* item, Photon* p) {
 // After a crossing into the next voxel; this is faster than `find_place`.
 FUNCTION void move_place(const SceneParams* scene, Photon* p, Crossing crossing) {
     if (BRICKS) {
-        p->place.brick_cell = next_brick_cell(scene, p->place.brick_cell, crossing, p->track.voxel_change);
+        p->place.brick_cell = next_brick_cell(scene, p->place.brick_cell, crossing, crossing_sign(p->track.direction, crossing));
     }
     if (HOTSPOT) {
         p->place.hotspot_place += signed_step(p->track.direction, crossing, scene->hotspot_steps[0],
@@ -77,14 +80,16 @@ FUNCTION void add_to_volume(WorkItem* item, const Photon* p, Index cell, float v
 #if HOTSPOT
     const uint place = CUTS && p->track.part != 0 ? FAR_FROM_HOTSPOT : p->place.hotspot_place;
     const Index in_first_sheet = SHEETS ? (Index)p->place.slot_cell + volume_cell(item->world, p) : cell;
-    add_through_hotspot(item->scores.volume, item->staging.hotspot, place, in_first_sheet, addition);
-#else
+    if (is_for_hotspot(place, in_first_sheet, addition)) {
+        add_to_hotspot(item->scores.volume, item->staging.hotspot, place, addition);
+        return;
+    }
+#endif
     if (item->staging.defers && may_wait) {
         item->staging.deferred = addition;
     } else {
         add_units(item->scores.volume, addition, false);
     }
-#endif
 }
 
 // The photon's cell of one counter. The counters have slots of their own.

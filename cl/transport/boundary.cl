@@ -60,7 +60,7 @@ FUNCTION bool meet_boundary(WorkItem* item, Photon* p, Exit* exit) {
     const uint inner_rule = scene->fresnel ? FACE_FRESNEL : FACE_OPEN;
     uint rule = is_padding(scene, beyond.label) ? scene->face_rules >> 2 * (beyond.label - scene->labels) & 3
                                                 : inner_rule;
-    if (rule == FACE_CYCLIC) {
+    if (CYCLIC && rule == FACE_CYCLIC) {
         beyond.label = wrap_around(world, track, beyond.surface.axis);
         rule = inner_rule;
     }

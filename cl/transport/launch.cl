@@ -40,6 +40,9 @@ FUNCTION void launch_photon(WorkItem* item, Photon* p) {
     const Entry entry = draw_arriving_ray(item, p, &ray);
     if (entry.label == 0) {
         on_loss(item, p, COUNT_LOST, 1.0F);
+        // The last photon's track then takes no registers while the rays are drawn.
+        const Track none = {{0.0F}};
+        *track = none;
         return;
     }
     track->voxel = grid_index(world, entry.x, entry.y, entry.z);

@@ -6,6 +6,7 @@ typedef struct {
     // The work (tickets.cl). The first pass runs the photons base + first to base + end - 1, as `blocks`
     // tickets for each slot, with `chunk` photons on each. A later pass runs `tickets` rows from row `base`.
     ulong base;
+    ulong per_blocks;  // 2^64 over `blocks`, rounded up
     uint first, end;
     uint tickets, chunk, blocks;
     uint bank_shift;  // a bank has 2^bank_shift slots

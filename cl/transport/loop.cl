@@ -3,6 +3,16 @@
 
 #define STEPS_ALONE 256  // between services, where no other photon has to wait
 
+// What every step needs (math/registers.cl).
+FUNCTION void hold_for_walk(World* world) {
+    hold(as_uint(0.5F));
+    hold(as_uint(0x1p-32F));
+    hold(as_uint(-1.0F / 720));
+    world->scene.stride_y = (int)held((uint)world->scene.stride_y);
+    world->scene.stride_z = (int)held((uint)world->scene.stride_z);
+    world->grid = HELD_POINTER(const GLOBAL Code, world->grid);
+}
+
 FUNCTION void end_crossing_step(WorkItem* item) {
     if (INTERLEAVED && is_first_pass(item)) {
         pool_deposit(item);
@@ -17,14 +27,16 @@ FUNCTION void walk_in_lockstep(WorkItem* item, Photon* p, bool repeats_scatterin
     uint rounds = item->launch->rounds;
     KEEP_ROLLED
     do {
-        uint steps = item->launch->scatter_steps;
+        uint steps = p->track.state != WALKING ? 0 : repeats_scattering ? item->launch->scatter_steps : 1;
         KEEP_ROLLED
-        while ((int)will_scatter(&p->track) & (int)(p->track.state == WALKING) &
-               (int)(!repeats_scattering || steps-- > 0)) {
+        while ((int)will_scatter(&p->track) & (int)(steps-- > 0)) {
             scatter(item, p);
             if (!repeats_scattering) {
                 break;
             }
+        }
+        if (!repeats_scattering) {
+            p->track.to_scatter = afresh(p->track.to_scatter);
         }
         steps = item->launch->crossing_steps;
         KEEP_ROLLED
@@ -74,12 +86,14 @@ FUNCTION void transport(WorkItem* item, Photon* p) {
     bool tickets_left = true;
     while (!first_pass || !anyone(item->budget == 0)) {
         --item->budget;
+        p->place.hotspot_place = HOTSPOT ? FAR_FROM_HOTSPOT : 0;
         attend(item, p);
         tickets_left = start_next(item, p, tickets_left);
         if (item->launch->finish ? !anyone(tickets_left || p->track.state != IDLE || p->ticket.queued > 0)
                                  : anyone(!tickets_left)) {
             break;
         }
+        find_hotspot_place(item, p);
         walk(item, p);
         if (first_pass && LOCKSTEP && item->id < SAMPLED_WORK_ITEMS) {
             sample_state(item, p);
@@ -91,18 +105,16 @@ FUNCTION void transport(WorkItem* item, Photon* p) {
 // Gives the hotspot to each of the launch's banks in turn.
 FUNCTION void transport_through_hotspot(WorkItem* item, Photon* p) {
     const LaunchParams* launch = item->launch;
-    // Adding a zero that NVIDIA's compiler cannot foresee keeps it from working this out again at each step.
-    item->staging.hotspot += launch->budget >> 31;
+    item->staging.hotspot = HELD_POINTER(__local uint, item->staging.hotspot);
     const uint bank_tickets = max(launch->blocks << launch->bank_shift, 1U);
     const uint copy = get_group_id(0) & ((1U << launch->bank_shift) - 1);
     item->staging.hotspot_bank = launch->cursor / bank_tickets;
     do {
         clear_hotspot(item->staging.hotspot);
-        find_place(item, p);
         transport(item, p);
         const Index first =
             first_cell_of(&launch->volume, item->staging.hotspot_bank + copy * slot_banks(launch));
-        deliver_hotspot(&item->world->scene, item->staging.hotspot, item->scores.volume.words + first);
+        deliver_hotspot(&item->world->scene, item->staging.hotspot, item->scores.volume, first);
     } while (++item->staging.hotspot_bank * bank_tickets < launch->tickets);
 }
 #endif
@@ -131,19 +143,25 @@ FUNCTION bool resume_transport(WorkItem* item, GLOBAL Photon* suspended) {
         p.descent = none;
         p.off_window = false;
     }
+    CLEAR_PADDING(p.track, Track, part);
+    CLEAR_PADDING(p.ticket, Ticket, queued);
+    CLEAR_PADDING(p, Photon, off_window);
     open_diary(item, &p);
+    if (INTERLEAVED) {
+        open_pool(item);
+    }
+    item->staging.cache_policy = cache_policy(item->scores.volume);
 #if HOTSPOT
     transport_through_hotspot(item, &p);
 #else
-    item->staging.cache_policy = cache_policy(item->scores.volume);
     transport(item, &p);
+#endif
     while (GATHERS && item->staging.gathered_count != 0) {
         gather_deposit(item);
     }
     if (INTERLEAVED) {
         make_pooled_deposits(item);
     }
-#endif
     close_diary(item, &p);
     *suspended = p;
     return report_walker(item, p.track.state != IDLE || p.ticket.queued > 0);

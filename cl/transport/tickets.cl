@@ -30,13 +30,14 @@ FUNCTION bool take_ticket(WorkItem* item, Ticket* ticket) {
     }
     // A turn is one ticket for each slot of a bank, and a bank has `blocks` turns.
     const uint turn = drawn >> launch->bank_shift;
-    const uint bank = turn / launch->blocks;
+    const uint bank = launch->blocks > 1 ? quotient(turn, launch->per_blocks) : turn;
+    const uint chunk = LOCKSTEP ? 1 : launch->chunk;
     const uint slot = bank + (drawn - (turn << launch->bank_shift)) * slot_banks(launch);
-    const uint start = (turn - bank * launch->blocks) * launch->chunk * slots + slot;
+    const uint start = (turn - bank * launch->blocks) * chunk * slots + slot;
     const uint first = start < launch->first ? start + slots : start;
-    const uint end = min(start + launch->chunk * slots, launch->end);
+    const uint end = min(start + chunk * slots, launch->end);
     ticket->number = launch->base + first - slots;
-    ticket->queued = first < end ? (end - first + slots - 1) >> (31 - clz(slots)) : 0;
+    ticket->queued = first >= end ? 0 : LOCKSTEP ? 1 : (end - first + slots - 1) >> (31 - clz(slots));
     return !HOTSPOT || bank <= item->staging.hotspot_bank;
 }
 

@@ -54,7 +54,7 @@ typedef struct {
     // forms/pooling.cl
     SharedDeposit shared;          // of this step
     __local SharedDeposit* pools;  // one for each warp of the group
-    uint pooled;                   // how many its own holds
+    uint next_row;  // of its own
 } Staging;
 
 // Where the copies of guided photons wait (guide/family.cl). arguments.h says what each buffer holds.

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <span>
+#include <vector>
 
 namespace mcsim {
 
@@ -10,6 +12,21 @@ namespace mcsim {
 /// The pieces do not depend on the number of threads. The first exception is rethrown.
 void parallel_for(std::size_t count, std::size_t grain,
                   const std::function<void(std::size_t, std::size_t)>& work);
+
+/// The least of `value_at(i)` over [0, count), or `most` if none is less. For a quick test of each voxel.
+template <class Value, class ValueAt>
+Value parallel_min(std::size_t count, Value most, const ValueAt& value_at) {
+    constexpr std::size_t grain = 1 << 18;
+    std::vector<Value> least(count / grain + 1, most);
+    parallel_for(count, grain, [&](std::size_t begin, std::size_t end) {
+        Value own = most;
+        for (std::size_t i = begin; i < end; ++i) {
+            own = std::min<Value>(own, value_at(i));
+        }
+        least[begin / grain] = own;
+    });
+    return std::ranges::min(least);
+}
 
 /// Has the system map fresh, zeroed memory before it is filled. Page faults are slower than a copy, and
 /// spread over threads better all at once.

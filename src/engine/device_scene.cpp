@@ -144,7 +144,7 @@ void DeviceScene::make_kernels() {
             kernel.setArg(position++, buffer);
         }
         kernels_[pass] = {kernel, plan.hotspot && pass == Pass::tally
-                                      ? HOTSPOT_GROUP
+                                      ? HOTSPOT_GROUP(plan.form.bricks)
                                       : group_size_for(kernel, device, plan)};
     };
     make(Pass::tally, "tally_photons");

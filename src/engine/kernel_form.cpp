@@ -10,7 +10,7 @@ bool is_recent_nvidia(const DeviceInfo& device) {
 }
 
 bool gains_from_interleaving(const KernelScene& scene, const DeviceInfo& device) {
-    constexpr std::size_t most_patterns = 4096;  // for which a pool's division is exact
+    constexpr std::size_t most_patterns = 2048;  // for which a pool's division is exact
     const std::size_t patterns = scene.light.pattern_scales.size();
     return is_recent_nvidia(device) && device.long_atomics && patterns > 1 && patterns <= most_patterns &&
            scene.layout.quantities == 1 && !scene.scene.bins && scene.grid->optics.empty();
@@ -63,8 +63,8 @@ std::size_t work_items_on_gpu(const KernelScene& scene, std::uint32_t gathered) 
 
 /// NVIDIA's GPUs from Maxwell on, which add in local memory without a lock. Others' were not measured.
 bool can_hold_hotspot(const DeviceInfo& device) {
-    return device.ptx_capability >= 50 && device.local_memory > HOTSPOT_CELLS * sizeof(std::uint32_t) &&
-           device.largest_group >= HOTSPOT_GROUP;
+    return is_recent_nvidia(device) && device.local_memory > HOTSPOT_CELLS(false) * sizeof(std::uint32_t) &&
+           device.largest_group >= HOTSPOT_GROUP(false);
 }
 
 /// A wide beam gains too, and one much wider than the hotspot loses nothing. Guided photons work far from it.
@@ -74,6 +74,14 @@ bool gains_from_hotspot(const KernelScene& scene) {
     return one_spot && !scene.scene.is_guided() && !scene.scene.bins && scene.layout.quantities > 0 &&
            scene.layout.volume_sheets() == scene.layout.gates && scene.scene.time.start == 0 && !scene.mostly_scatters() &&
            std::ranges::max(scene.scene.volume->size) <= HOTSPOT_LONGEST_SIDE;
+}
+
+/// The small hotspot only relieves the voxels that nearly all light passes through.
+bool has_narrow_beam(const KernelScene& scene) {
+    const kernel::SourceParams& source = scene.light.sources.front();
+    const auto length = [](const kernel::Vector& edge) { return std::hypot(edge.x, edge.y, edge.z); };
+    const float width = std::max({2 * source.outer_radius, 2 * source.waist, length(source.edge_u), length(source.edge_v)});
+    return width <= 0.5F * HOTSPOT_WIDTH(true) && source.glow_voxels <= 64;
 }
 
 }  // namespace
@@ -86,7 +94,7 @@ KernelForm::KernelForm(const KernelScene& scene, const DeviceInfo& device)
       one_pass(suits_one_pass(scene, device)),
       fixed_ray(!device.is_cpu() && has_one_ray(scene.features())),
       work_items_per_unit(device.is_cpu() ? 1 : work_items_on_gpu(scene, gathered)),
-      suits_hotspot(work_items_per_unit == HOTSPOT_GROUP && can_hold_hotspot(device) &&
-                    gains_from_hotspot(scene)) {}
+      suits_hotspot(work_items_per_unit % HOTSPOT_GROUP(bricks) == 0 && can_hold_hotspot(device) &&
+                    gains_from_hotspot(scene) && (!bricks || has_narrow_beam(scene))) {}
 
 }  // namespace mcsim

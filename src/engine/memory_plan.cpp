@@ -64,11 +64,14 @@ MemoryPlan::MemoryPlan(const KernelScene& scene, const DeviceInfo& device)
         bytes_per_long_cell;
     long_words = !device.is_cpu() && !form.bricks && device.long_atomics && sections == 1 &&
                  2 * total() <= device.memory && longest <= device.largest_buffer;
-    hotspot = long_words && form.suits_hotspot && !wide_index();
+    hotspot = (long_words || (form.bricks && sections == 1)) && form.suits_hotspot && !wide_index();
     if (long_words && form.suits_interleaving) {
         plan_interleaving(scene.layout.emitters, device);
     }
     cached_slots = volume.slots;
+    if (hotspot && form.bricks) {
+        bank_shift = 0;  // one batch is hot at a time, and needs no copies
+    }
     if (long_words) {
         plan_spare_slots(scene.layout.batches,
                          std::min<std::size_t>(device.largest_buffer / 4, 1024 * megabyte));

@@ -12,7 +12,7 @@ namespace {
 // What each kind of work costs a warp, in instructions.
 constexpr double scatter_cost = 70;
 constexpr double crossing_cost = 130;
-constexpr double service_cost = 400;
+constexpr double service_cost = 280;
 constexpr std::uint32_t most_repeats = 12;
 
 // The steps that a work-item may take before its device is measured. On a GPU, which may have a watchdog,

@@ -169,16 +169,13 @@ void WalkGrid::pack_optics() {
     const Volume& volume = *volume_;
     const auto tissue = std::ranges::find_if(volume.labels, [](std::uint32_t label) { return label != 0; });
     shared_optics = volume.optics[(tissue - volume.labels.begin()) % volume.voxels()];
-    bool shared = true;
-    float most_mus = 0;
-    for (std::size_t i = 0; i < volume.voxels(); ++i) {
-        if (const VoxelOptics& voxel = volume.optics[i]; volume.labels[i] != 0) {
-            shared = shared && voxel.g == shared_optics.g && voxel.n == shared_optics.n;
-            most_mus = std::max(most_mus, voxel.mus);
-        }
-    }
+    const auto is_alike = [&](std::size_t i) {
+        const VoxelOptics& voxel = volume.optics[i];
+        return volume.labels[i] == 0 || (voxel.g == shared_optics.g && voxel.n == shared_optics.n) ? 1 : 0;
+    };
+    optics_per_voxel = parallel_min(volume.voxels(), 1, is_alike) == 1 ? 2 : 4;
+    const float most_mus = -parallel_min(volume.voxels(), 0.0F, [&](std::size_t i) { return volume.labels[i] != 0 ? -volume.optics[i].mus : 0.0F; });
     shortest_free_path = kernel_optics(0, most_mus, 0, 1, grid_).median_free_path;
-    optics_per_voxel = shared ? 2 : 4;
     const BrickGrid bricks(volume);
     grow(optics, bricks.cells * optics_per_voxel);
     for_each_row(volume, PaddedGrid(volume), [&](std::size_t from, std::size_t /*to*/) {

@@ -58,6 +58,7 @@ Worker::Work Worker::tickets_for(Range range) const {
     const std::uint64_t per_slot = divide_up(params.end, slots);
     const std::uint64_t largest_chunk = std::clamp<std::uint64_t>(chunk, 1, 16384);
     params.blocks = divide_up(per_slot, largest_chunk);
+    params.per_blocks = UINT64_MAX / params.blocks + 1;
     params.chunk = divide_up(per_slot, params.blocks);
     params.tickets = params.blocks * slots;
     params.bank_shift = device_.plan.bank_shift;

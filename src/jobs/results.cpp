@@ -150,18 +150,18 @@ Saved save_run(const Run& run, const SaveOptions& options) {
         summary.write_seconds = relay.seconds + clock_seconds() - start;
     };
     if (hdf5) {
-        auto input = std::async(std::launch::async, [&] {
+        const auto input = [&] {
             return options.volume.valid() ? scene_to_json(run.scene, options.volume.get())
                                           : scene_to_json(run.scene);
-        });
+        };
         const auto make = [&](ArraySink& file) {
             relay.file = &file;
             analyse_and_write();
-            Result rest{.attributes = attributes_of(run, summary), .input = input.get()};
+            Result rest{.attributes = attributes_of(run, summary)};
             saved.summary = rest.summary = summary_json(run, summary);
             return rest;
         };
-        stream_hdf5(options.hdf5_file, make, durable);
+        stream_hdf5(options.hdf5_file, make, durable, input);
         saved.files.push_back(options.hdf5_file);
     } else {
         analyse_and_write();

@@ -1,6 +1,6 @@
 #pragma once
 // The kernel's samplers and launch code, compiled for the host: `mcsim check` and the tests run the very
-// code that the devices do. This stands in for cl/math/compiler.cl and cl/geometry/world.cl.
+// code that the devices do. This stands in for cl/math/compiler.cl, registers.cl and cl/geometry/world.cl.
 
 #include <bit>
 #include <cmath>
@@ -28,6 +28,10 @@ inline uint as_uint(float value) {
 }
 inline float as_float(uint bits) {
     return std::bit_cast<float>(bits);
+}
+
+inline float held_float(float value) {
+    return value;
 }
 
 struct World {

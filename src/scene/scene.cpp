@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/parallel.hpp"
 #include "base/digest.hpp"
 #include "scene/limits.hpp"
 
@@ -174,10 +175,10 @@ int Scene::receiver_number(std::size_t receiver) const {
 
 double Scene::longest_flight() const {
     // An index below 1 makes the clock's steps smaller, so it stalls sooner.
-    double least_n = std::min(std::ranges::min(media, {}, &Medium::n).n, 1.0);
-    for (std::size_t voxel = 0; voxel < volume->optics.size(); ++voxel) {
-        least_n = volume->labels[voxel] != 0 ? std::min<double>(least_n, volume->optics[voxel].n) : least_n;
-    }
+    const double in_table = std::min(std::ranges::min(media, {}, &Medium::n).n, 1.0);
+    const double least_n = parallel_min(volume->optics.size(), in_table, [&](std::size_t voxel) {
+        return volume->labels[voxel] != 0 ? volume->optics[voxel].n : in_table;
+    });
     return grid.seconds(limits::flight_voxels * least_n * grid.least_edge());
 }
 

@@ -21,22 +21,32 @@ Result run_in_form(const Scene& scene, bool as_gpu, std::initializer_list<const 
     return result;
 }
 
+/// Light reaches beyond the hotspot on every side, fades into the finer planes, and wraps the hottest words.
+Scene hotspot_scene(const std::string& source, const std::string& gate) {
+    return scene_of(R"({
+        "Session": {"Photons": 1, "RNGSeed": 5, "BCFlags": "c__c__"}, "Forward": {"T0": 0, "T1": 4e-10, "Dt": )" + gate + R"(},
+        "Domain": {"OriginType": 1, "Media": [[0, 0, 1, 1], [0.15, 0.5, 0.8, 1.37], [1, 2, 0, 1.6]]},
+        "Optode": {"Source": {)" +
+                                 source + R"(}, "Detector": [{"Pos": [3, 30, 0], "R": 4}]},
+        "Shapes": [{"Grid": {"Tag": 1, "Size": [39, 41, 17]}}, {"Sphere": {"Tag": 2, "O": [9, 30, 6], "R": 5}}]})");
+}
+
 }  // namespace
 
 TEST_CASE("the hotspot changes no bit, wherever the source points") {
     const auto [source, gate] = GENERATE(table<std::string, std::string>({{R"("Pos": [2.5, 35, -2], "Dir": [0, 0, 1])", "4e-10"},
         {R"("Pos": [39, 3.5, 7], "Dir": [-1, 0, 0.2])", "4e-10"}, {R"("Pos": [20, 20, 9], "Dir": [0.1, 1, 0])", "4e-10"}, {R"("Pos": [2.5, 35, -2], "Dir": [0, 0, 1])", "4e-11"}}));
     CAPTURE(source);
-    // Light reaches beyond the hotspot on every side, fades into the finer planes, and wraps the hottest
-    // words.
-    const Scene scene = scene_of(R"({
-        "Session": {"Photons": 1, "RNGSeed": 5, "BCFlags": "c__c__"}, "Forward": {"T0": 0, "T1": 4e-10, "Dt": )" + gate + R"(},
-        "Domain": {"OriginType": 1, "Media": [[0, 0, 1, 1], [0.15, 0.5, 0.8, 1.37], [1, 2, 0, 1.6]]},
-        "Optode": {"Source": {)" +
-                                 source + R"(}, "Detector": [{"Pos": [3, 30, 0], "R": 4}]},
-        "Shapes": [{"Grid": {"Tag": 1, "Size": [39, 41, 17]}}, {"Sphere": {"Tag": 2, "O": [9, 30, 6], "R": 5}}]})");
+    const Scene scene = hotspot_scene(source, gate);
     check_same(run_in_form(scene, true, {"-DHOTSPOT=1", "-DFIXED_RAY=1", "-DLANES=1"}),
                run_in_form(scene, false, {"-DHOTSPOT=0", "-DFIXED_RAY=0", "-DLANES=32"}));
+}
+
+TEST_CASE("the small hotspot changes no bit of a tally that is too large for the cache") {
+    const std::string source = GENERATE(R"("Pos": [2.5, 35, -2], "Dir": [0, 0, 1])", R"("Pos": [39, 3.5, 7], "Dir": [-1, 0, 0.2])");
+    CAPTURE(source);
+    const Scene scene = hotspot_scene(source, "4e-12");
+    check_same(run_in_form(scene, true, {"-DHOTSPOT=1", "-DBRICKS=1"}), run_in_form(scene, false, {"-DHOTSPOT=0"}));
 }
 
 TEST_CASE("patterns give the same bits side by side as in sheets of their own") {

@@ -15,9 +15,9 @@ namespace mcsim {
 void write_hdf5(const std::filesystem::path& file, const Result& result, bool durable = false);
 
 /// The same for a result that is made as it is written: `make` adds its arrays to the sink, and gives the
-/// rest.
+/// rest. An `input` stands for that result's own, and is made and written meanwhile.
 void stream_hdf5(const std::filesystem::path& file, const std::function<Result(ArraySink&)>& make,
-                 bool durable);
+                 bool durable, const std::function<std::string()>& input = {});
 
 /// Reads the arrays that are `wanted`, or all. A file that is damaged, foreign or too new is an InputError.
 Result read_hdf5(const std::filesystem::path& file,

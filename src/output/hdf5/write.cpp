@@ -84,9 +84,10 @@ Handle create_dataset(hid_t file, const std::string& path, hid_t type, hid_t spa
 void write_text_dataset(hid_t file, const std::string& path, const std::string& text) {
     const Handle type = make_text_type();
     const char* characters = text.c_str();
+    auto checksum = std::async(std::launch::async, [=] { return hdf5::checksum_of(characters); });
     const Handle dataset = create_dataset(file, path, type, make_space({}), "1");
     check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, static_cast<const void*>(&characters)));
-    write_checksum(dataset, hdf5::checksum_of(characters));
+    write_checksum(dataset, checksum.get());
 }
 
 /// A dataset whose chunks are still to be written. Those never written read as zeros.
@@ -278,6 +279,14 @@ public:
 
     void add(Arrays pieces) override { write(pieces); }
 
+    /// Ahead of the rest, since it may hold a large volume.
+    void add_input(const std::string& input) {
+        const auto lock = hdf5::lock();
+        write_text_dataset(*file_, "input", input);
+        check(H5Fflush(*file_, H5F_SCOPE_LOCAL));
+        has_input_ = true;
+    }
+
     /// Writes the result's own arrays and all else, and closes the file.
     void finish(const Result& result) {
         write(result.arrays);
@@ -306,7 +315,9 @@ public:
         for (const auto& [name, value] : attributes.items()) {
             write_attribute(*file_, name, value);
         }
-        write_text_dataset(*file_, "input", result.input);
+        if (!has_input_) {
+            write_text_dataset(*file_, "input", result.input);
+        }
         write_text_dataset(*file_, "summary",
                            result.summary.dump(-1, ' ', false, Json::error_handler_t::replace));
         file_->close();
@@ -331,6 +342,7 @@ private:
 
     std::unique_ptr<Handle> file_;
     OpenArrays arrays_;
+    bool has_input_ = false;
 };
 
 void write_through_sink(const std::filesystem::path& file, const std::function<void(FileSink&)>& fill,
@@ -354,9 +366,18 @@ void write_hdf5(const std::filesystem::path& file, const Result& result, bool du
 }
 
 void stream_hdf5(const std::filesystem::path& file, const std::function<Result(ArraySink&)>& make,
-                 bool durable) {
-    write_through_sink(
-        file, [&](FileSink& sink) { sink.finish(make(sink)); }, durable);
+                 bool durable, const std::function<std::string()>& input) {
+    const auto fill = [&](FileSink& sink) {
+        auto writing = std::async(std::launch::async, [&] {
+            if (input) {
+                sink.add_input(input());
+            }
+        });
+        const Result rest = make(sink);
+        writing.get();
+        sink.finish(rest);
+    };
+    write_through_sink(file, fill, durable);
 }
 
 }  // namespace mcsim
