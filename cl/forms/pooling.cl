@@ -23,21 +23,33 @@ FUNCTION void open_pool(WorkItem* item) {
     item->staging.next_row = (uint)get_local_id(0) / WARP * POOL_ROWS;
 }
 
+FUNCTION SharedDeposit share_of(const WorkItem* item, uint share) {
+    SharedDeposit deposit = item->staging.pools[mul_hi(share, item->world->scene.per_patterns)];
+    deposit.first += share;
+    deposit.value *= item->world->tables[deposit.factors + share];
+    return deposit;
+}
+
+FUNCTION void add_share(Tally tally, SharedDeposit share, bool exists) {
+    const Addition addition = small_addition(tally, share.first, fabs(share.value), share.dither);
+    if ((int)exists & (int)(addition.units != 0)) {
+        const int units = share.value < 0.0F ? -(int)addition.units : (int)addition.units;
+        add_many_units(tally.words, tally.words_per_plane, tally.status, addition.word, (ulong)(long)units, false);
+    }
+}
+
 FUNCTION void make_pooled_deposits(WorkItem* item) {
-    const SceneParams* scene = &item->world->scene;
-    const Tally tally = item->scores.volume;
-    const uint end = item->staging.next_row * scene->patterns;
+    const uint patterns = item->world->scene.patterns;
+    const uint end = item->staging.next_row * patterns;
     open_pool(item);
     regroup();
+    // Two at a time, so that both wait for their factors together.
     KEEP_ROLLED
-    for (uint share = item->staging.next_row * scene->patterns + (uint)get_local_id(0) % WARP; share < end; share += WARP) {
-        const SharedDeposit deposit = item->staging.pools[mul_hi(share, scene->per_patterns)];
-        const float value = deposit.value * item->world->tables[deposit.factors + share];
-        const Addition addition = small_addition(tally, deposit.first + share, fabs(value), deposit.dither);
-        if (addition.units != 0) {
-            const int units = value < 0.0F ? -(int)addition.units : (int)addition.units;
-            add_many_units(tally.words, tally.words_per_plane, tally.status, addition.word, (ulong)(long)units, false);
-        }
+    for (uint share = item->staging.next_row * patterns + (uint)get_local_id(0) % WARP; share < end; share += 2 * WARP) {
+        const SharedDeposit one = share_of(item, share);
+        const SharedDeposit other = share_of(item, min(share + WARP, end - 1));
+        add_share(item->scores.volume, one, true);
+        add_share(item->scores.volume, other, share + WARP < end);
     }
     regroup();
 }

@@ -4,7 +4,7 @@
 // count of instructions. It keeps a number that takes several instructions to make, as this one does: the second
 // index of a work-item is always 0. Later calls with the same value reuse the result of `hold`.
 FUNCTION uint held(uint value) {
-#if NVIDIA
+#if NVIDIA && !INTERLEAVED  // which has no registers to spare
     asm("{ .reg .u32 zero; mov.u32 zero, %%tid.y; brev.b32 %0, %0; xor.b32 %0, %0, zero; brev.b32 %0, %0; }"
         : "+r"(value));
 #endif

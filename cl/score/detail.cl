@@ -105,15 +105,9 @@ FUNCTION void count_received(const WorkItem* item, const Photon* p, uint counter
     }
 }
 
-FUNCTION void detail_escape(WorkItem* item, const Photon* p, Exit exit) {
+FUNCTION void write_record(const WorkItem* item, const Photon* p, uint receiver) {
     const World* world = item->world;
     const Track* track = &p->track;
-    const uint receiver = find_receiver(world, track, exit);
-    if (receiver == NO_RECEIVER) {
-        return;
-    }
-    item->story.detected = true;
-    close_medium(item);
     const Hit hit = {receiver,
                      p->place.source,
                      p->place.pixel,
@@ -128,6 +122,24 @@ FUNCTION void detail_escape(WorkItem* item, const Photon* p, Exit exit) {
     }
     if (POLARISED) {
         item->scores.stokes[item->story.row] = meridian_stokes(track);
+    }
+}
+
+FUNCTION void detail_escape(WorkItem* item, const Photon* p, Exit exit) {
+    const World* world = item->world;
+    const Track* track = &p->track;
+    const uint receiver = find_receiver(world, track, exit);
+    if (receiver == NO_RECEIVER) {
+        return;
+    }
+    item->story.detected = true;
+    close_medium(item);
+    const bool may_be_kept = !ONE_PASS && p->ticket.number < item->launch->record_limit;
+    if (may_be_kept) {
+        atomic_max(&item->status->wanted_rows, item->story.row + 1);
+    }
+    if (may_be_kept || ONE_PASS || SENSITIVITIES) {  // their pass reads it
+        write_record(item, p, receiver);
     }
     count_signed(item, p, COUNT_DETECTED, 1.0F);
     for (uint pattern = 0; pattern < patterns_of(world); ++pattern) {

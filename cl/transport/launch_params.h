@@ -19,6 +19,8 @@ typedef struct {
     // The schedule (loop.cl). Results do not depend on it.
     uint scatter_steps, crossing_steps, rounds;
 
+    ulong record_limit;  // the host keeps records only of photons with lower numbers
+
     uint cached_slots;   // those of the volume's slots that a photon uses after its first service
     uint walkers;        // work-items, times their lanes
     uint hit_limit;      // the launch ends early once so many detected photons wait for their second pass
@@ -46,6 +48,7 @@ typedef struct {
     uint states[STATES];  // how often some work-items were in each when a service began
     uint will_scatter;    // of those that were walking
     uint idle, claimed;   // walkers, and the requests for one (guide/sharing.cl)
+    uint wanted_rows;  // of the detail pass, up to its last photon below the `record_limit`
     // The rest lasts from launch to launch.
     uint listed;         // detected photons that wait for their second pass
     uint nearly_full;    // a tally must be drained

@@ -94,6 +94,12 @@ void parallel_for(std::size_t count, std::size_t grain,
     }
 }
 
+void parallel_copy(std::span<const std::byte> from, std::byte* to) {
+    parallel_for(from.size(), copy_grain, [&](std::size_t begin, std::size_t end) {
+        std::ranges::copy(from.subspan(begin, end - begin), to + begin);
+    });
+}
+
 void touch_pages(std::span<std::byte> memory) {
     prefer_large_pages(memory.data(), memory.size());
     parallel_for(memory.size(), 2 << 20, [&](std::size_t begin, std::size_t end) {

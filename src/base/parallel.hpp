@@ -28,15 +28,25 @@ Value parallel_min(std::size_t count, Value most, const ValueAt& value_at) {
     return std::ranges::min(least);
 }
 
+/// The bytes that one thread copies at a time.
+inline constexpr std::size_t copy_grain = 1 << 19;
+void parallel_copy(std::span<const std::byte> from, std::byte* to);
+
 /// Has the system map fresh, zeroed memory before it is filled. Page faults are slower than a copy, and
 /// spread over threads better all at once.
 void touch_pages(std::span<std::byte> memory);
 
-/// Lengthens a vector or string of plain values, which may be large, after `touch_pages` on what it gains.
+/// Reserves room in a vector or string of plain values, which may be large, with `touch_pages` on what it gains.
 template <class Values>
-void grow(Values& values, std::size_t size) {
+void make_room(Values& values, std::size_t size) {
     values.reserve(size);
     touch_pages(std::as_writable_bytes(std::span(values.data(), size).subspan(values.size())));
+}
+
+/// Lengthens it after `make_room`.
+template <class Values>
+void grow(Values& values, std::size_t size) {
+    make_room(values, size);
     values.resize(size);
 }
 

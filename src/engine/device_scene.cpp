@@ -233,6 +233,16 @@ double DeviceScene::await(const Launch& launch, const char* name, std::uint64_t 
     return end - start;
 }
 
+/// Pinned memory and a copy on several threads are faster than a driver's own way.
+void DeviceScene::read_through_staging(const cl::Buffer& buffer, std::size_t offset, std::span<std::byte> into) {
+    const std::span<std::byte> staging = device.pinned("staging", plan.staging_bytes);
+    for (std::size_t done = 0; done < into.size(); done += staging.size()) {
+        const std::size_t bytes = std::min(staging.size(), into.size() - done);
+        device.queue().enqueueReadBuffer(buffer, CL_TRUE, offset + done, bytes, staging.data());
+        parallel_copy(staging.first(bytes), &into[done]);
+    }
+}
+
 void DeviceScene::transfer(const cl::Buffer& buffer, std::size_t offset, void* memory, std::size_t bytes,
                            const char* name, bool to_device) {
     if (bytes == 0) {
@@ -241,6 +251,8 @@ void DeviceScene::transfer(const cl::Buffer& buffer, std::size_t offset, void* m
     const double start = clock_seconds();
     if (to_device) {
         device.queue().enqueueWriteBuffer(buffer, CL_TRUE, offset, bytes, memory);
+    } else if (lockstep && bytes > copy_grain) {
+        read_through_staging(buffer, offset, {static_cast<std::byte*>(memory), bytes});
     } else {
         device.queue().enqueueReadBuffer(buffer, CL_TRUE, offset, bytes, memory);
     }

@@ -83,6 +83,7 @@ private:
     void upload_scene();
     void make_kernels();
     void find_fixed_entry();
+    void read_through_staging(const cl::Buffer& buffer, std::size_t offset, std::span<std::byte> into);
     void transfer(const cl::Buffer& buffer, std::size_t offset, void* memory, std::size_t bytes,
                   const char* name, bool to_device);
 

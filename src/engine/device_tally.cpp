@@ -1,7 +1,6 @@
 #include "engine/device_tally.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "base/clock.hpp"
 #include "base/parallel.hpp"
@@ -131,10 +130,7 @@ void DeviceTally::drain(TileSums& sums, std::uint32_t section, std::vector<Activ
         const auto [start, end] = device_.interval_of(read);
         activities.push_back({Activity::Kind::transfer, "read tally", start, end, bytes});
         read = enqueue(piece + 1);
-        parallel_for(bytes, 1 << 20, [&](std::size_t from, std::size_t to) {
-            std::memcpy(&memory[piece * per_piece * tile_bytes + from], &staging_[piece % 2 * half + from],
-                        to - from);
-        });
+        parallel_copy(staging_.subspan(piece % 2 * half, bytes), &memory[piece * per_piece * tile_bytes]);
     }
     sums.add(std::move(drained));
 }

@@ -16,8 +16,7 @@ kernel::LaunchParams rows_params(const StepSchedule& schedule, std::uint64_t fir
     return params;
 }
 
-/// True if a tally is nearly full.
-bool run_rows(DeviceScene& device, Pass pass, const kernel::LaunchParams& params, std::uint32_t section) {
+kernel::Status run_rows(DeviceScene& device, Pass pass, const kernel::LaunchParams& params, std::uint32_t section) {
     const Launch launch = device.launch(pass, params, section);
     device.await(launch,
                  pass == Pass::detail  ? "detected photons"
@@ -29,7 +28,7 @@ bool run_rows(DeviceScene& device, Pass pass, const kernel::LaunchParams& params
                               " detected photons took another path when they were run again, ",
                               "so this device's arithmetic is not repeatable; try --math portable"));
     }
-    return launch.status->nearly_full != 0;
+    return *launch.status;
 }
 
 }  // namespace
@@ -43,16 +42,19 @@ void detail_hits(DeviceScene& device, const StepSchedule& schedule, std::size_t 
     const std::size_t at_once = has_records ? count : work.rows;
     for (std::size_t first = 0; first < count && (senses || keeps); first += at_once) {
         const std::size_t rows = std::min(at_once, count - first);
-        bool nearly_full =
-            !has_records && run_rows(device, Pass::detail, rows_params(schedule, first, rows), section);
+        kernel::LaunchParams params = rows_params(schedule, first, rows);
+        // A replay's list has places among its photons, not their numbers.
+        params.record_limit = device.scene->scene.replay ? UINT64_MAX : work.records.limit();
+        kernel::Status status = has_records ? kernel::Status{} : run_rows(device, Pass::detail, params, section);
+        const std::size_t wanted = has_records ? rows : status.wanted_rows;
         if (senses) {
-            nearly_full = run_rows(device, Pass::sensitivity, rows_params(schedule, first, rows), section);
+            status = run_rows(device, Pass::sensitivity, params, section);
         }
-        if (nearly_full) {
+        if (status.nearly_full != 0) {
             work.drain();
         }
-        if (keeps) {
-            work.records.take(device, first, rows);
+        if (keeps && wanted > 0) {
+            work.records.take(device, first, wanted);
         }
     }
 }

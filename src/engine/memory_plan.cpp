@@ -13,15 +13,17 @@ namespace mcsim {
 namespace {
 
 constexpr std::size_t megabyte = 1 << 20;
+constexpr std::uint32_t most_slots_shift = 7;  // of the volume on a GPU
 
 /// Copies that keep work-items off each other's hottest voxels, as far as the cache holds them.
-std::uint32_t useful_copies(const TallyLayout& layout, const DeviceInfo& device) {
+std::uint32_t useful_copies(const TallyLayout& layout, const DeviceInfo& device, bool interleaved) {
     // Most light is in the first few gates.
     const std::size_t sheets =
         std::max<std::size_t>(layout.volume_sheets() / layout.gates, 1) * std::min(layout.gates, 2U);
-    const std::size_t most = device.is_cpu() ? std::min(std::bit_ceil(device.compute_units), 16U) : 16;
-    return std::bit_floor(std::clamp<std::size_t>(
-        cache_bytes / (sheets * layout.sheet_cells * sizeof(std::uint32_t)), 1, most));
+    // A tiny volume needs more of them to spread over a GPU's cache.
+    const std::size_t most = device.is_cpu() ? std::min(std::bit_ceil(device.compute_units), 16U) : std::clamp<std::size_t>((1 << 18) / (sheets * layout.sheet_cells), 16, 1 << most_slots_shift);
+    const std::size_t word = interleaved ? sizeof(std::uint64_t) : sizeof(std::uint32_t);
+    return std::bit_floor(std::clamp<std::size_t>(cache_bytes / (sheets * layout.sheet_cells * word), 1, most));
 }
 
 kernel::TallySection section_of(std::size_t sheet, std::size_t sheets, std::uint32_t slots) {
@@ -91,7 +93,7 @@ void MemoryPlan::plan_spare_slots(std::uint32_t batches, std::size_t room) {
     const auto with_slots = [&](std::uint32_t slots) {
         return section_of(volume.cells_per_sheet, volume.sheets, slots);
     };
-    constexpr std::uint32_t spread_shift = 3;
+    const std::uint32_t spread_shift = std::min(3U, most_slots_shift - bank_shift);
     if (hotspot) {
         // One batch is hot at a time. The hotspot takes its hottest voxels, so four copies will do for the
         // rest.
@@ -171,7 +173,7 @@ void MemoryPlan::plan_tallies(const KernelScene& scene, const DeviceInfo& device
     const std::size_t set_aside = std::clamp(std::min(layout.sensitivity_sheets() * sheet_bytes, room / 2),
                                              least_sensitivity, room - least_volume);
     const std::size_t volume_room = std::min<std::size_t>(room - set_aside, device.largest_buffer);
-    const std::uint32_t copies = useful_copies(layout, device);
+    const std::uint32_t copies = useful_copies(layout, device, form.suits_interleaving);
     const bool copies_fit =
         layout.volume_sheets() * sheet_bytes * copies <= std::min(volume_room, 1024 * megabyte);
     const std::uint32_t slots = std::max(layout.batches, copies_fit ? copies : 1);

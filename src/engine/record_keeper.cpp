@@ -124,6 +124,10 @@ void RecordKeeper::take(DeviceScene& device, std::size_t first, std::size_t rows
     const auto& replay = device.scene->scene.replay;
     const auto numbers = device.read<std::uint64_t>(device.buffers.numbers, rows, "read hits", first);
     Haul haul{device.scene};
+    if (lowest_.empty()) {
+        make_room(haul.wanted, rows);
+        make_room(lowest_, rows);
+    }
     for (std::size_t place = 0; place < rows; ++place) {
         const std::uint64_t number = replay ? replay->numbers[numbers[place]] : numbers[place];
         if (number <= last_number_) {

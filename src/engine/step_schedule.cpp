@@ -10,7 +10,8 @@ namespace mcsim {
 namespace {
 
 // What each kind of work costs a warp, in instructions.
-constexpr double scatter_cost = 70;
+constexpr double plain_scatter_cost = 70;
+constexpr double polarised_scatter_cost = 250;
 constexpr double crossing_cost = 130;
 constexpr double service_cost = 280;
 constexpr std::uint32_t most_repeats = 12;
@@ -40,15 +41,15 @@ struct StepMix {
         return (1 - still_scattering) * (1 - std::pow(1 - chance, crossing_steps)) / (chance * (1 - chance));
     }
 
-    double cost() const { return scatter_steps * scatter_cost + crossing_steps * crossing_cost; }
+    double cost(double scatter_cost) const { return scatter_steps * scatter_cost + crossing_steps * crossing_cost; }
 };
 
 /// Repeating the common step spreads the cost of the rare one, but leaves more work-items waiting for that.
-StepMix cheapest_round(double chance) {
+StepMix cheapest_round(double chance, double scatter_cost) {
     StepMix best{1, 1};
     for (std::uint32_t repeats = 2; repeats <= most_repeats; ++repeats) {
         for (const StepMix round : {StepMix{repeats, 1}, StepMix{1, repeats}}) {
-            best = round.cost() / round.steps(chance) < best.cost() / best.steps(chance) ? round : best;
+            best = round.cost(scatter_cost) / round.steps(chance) < best.cost(scatter_cost) / best.steps(chance) ? round : best;
         }
     }
     return best;
@@ -69,16 +70,17 @@ std::uint32_t steps_between_services(const kernel::LaunchParams& launch) {
 
 }  // namespace
 
-StepSchedule::StepSchedule(bool lockstep, double scattering_share)
+StepSchedule::StepSchedule(bool lockstep, double scattering_share, bool polarised)
     : lockstep_(lockstep),
+ scatter_cost_(polarised ? polarised_scatter_cost : plain_scatter_cost),
       scattering_share_(std::clamp(scattering_share, 0.01, 0.99)),
       step_budget_(lockstep ? first_gpu_steps : first_cpu_steps) {}
 
 void StepSchedule::apply(kernel::LaunchParams& launch) const {
-    const StepMix round = cheapest_round(scattering_share_);
+    const StepMix round = cheapest_round(scattering_share_, scatter_cost_);
     // The interval that balances the cost of services against the time spent waiting for them.
     const double rounds =
-        std::sqrt(2 * service_cost / round.cost() * steps_per_service_ / round.steps(scattering_share_));
+        std::sqrt(2 * service_cost / round.cost(scatter_cost_) * steps_per_service_ / round.steps(scattering_share_));
     launch.scatter_steps = round.scatter_steps;
     launch.crossing_steps = round.crossing_steps;
     launch.rounds =

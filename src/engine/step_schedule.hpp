@@ -11,7 +11,7 @@ namespace mcsim {
 /// depend on it.
 class StepSchedule {
 public:
-    StepSchedule(bool lockstep, double scattering_share);
+    StepSchedule(bool lockstep, double scattering_share, bool polarised = false);
 
     /// Sets the launch's schedule and its budget.
     void apply(kernel::LaunchParams& launch) const;
@@ -22,6 +22,7 @@ public:
 
 private:
     bool lockstep_;
+    double scatter_cost_;
     double scattering_share_;         ///< of all steps
     double steps_per_service_ = 200;  ///< that a photon takes before it needs one
     double step_budget_;              ///< of a work-item in one launch

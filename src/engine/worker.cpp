@@ -11,7 +11,7 @@ namespace mcsim {
 
 Worker::Worker(Device& device, const std::shared_ptr<const KernelScene>& scene, bool portable)
     : device_(device, scene, portable),
-      schedule_(device_.lockstep, device_.scene->scattering_share),
+      schedule_(device_.lockstep, device_.scene->scattering_share, device_.scene->scene.polarised),
       tallies_(device_.scene->scene) {}
 
 double Worker::kernel_rate() const {
@@ -65,12 +65,31 @@ Worker::Work Worker::tickets_for(Range range) const {
     return {params, range.size()};
 }
 
+double Worker::photons_to_fill_records() const {
+    const auto hits = static_cast<double>(detailed_ + status_.listed);
+    if (hits == 0 || section_ > 0 || !device_.lockstep) {
+        return 0;
+    }
+    const double ended = static_cast<double>(started_) - status_.suspended;
+    double photons = 1.1 * static_cast<double>(tallies_.max_records) * ended / hits;
+    for (const Range& range : ranges_) {
+        photons -= static_cast<double>(range.size());
+    }
+    return photons;
+}
+
 std::optional<Worker::Work> Worker::next_work(const Feed& feed) {
     if (const std::optional<Range> range = backlog_.empty() ? feed.take() : std::nullopt) {
+        // Each bank spans its whole range, so a later one's records would replace most of those before it.
+        Range rest = *range;
+        if (const double lead = photons_to_fill_records(); lead >= 1 && 2 * lead < static_cast<double>(rest.size())) {
+            rest.first += static_cast<std::uint64_t>(lead);
+            backlog_.push_back(tickets_for({range->first, rest.first}));
+        }
+        backlog_.push_back(tickets_for(rest));
         if (section_ == 0) {
             ranges_.push_back(*range);
         }
-        backlog_.push_back(tickets_for(*range));
     }
     if (!backlog_.empty()) {
         Work work = backlog_.front();
@@ -138,7 +157,7 @@ void Worker::empty_lists() {
     }
     detail_hits(device_, schedule_, status_.listed, work);
     device_.clear_status();
-    status_.listed = 0;
+    detailed_ += std::exchange(status_.listed, 0);
     status_.nearly_full = 0;
     unreported_seconds_ += clock_seconds() - start;
 }

@@ -62,6 +62,8 @@ private:
     /// Photons per second, over all launches so far.
     double kernel_rate() const;
     Work tickets_for(Range range) const;
+    /// About how many more a GPU must start, by the share detected so far. Below 1 if none or unknown.
+    double photons_to_fill_records() const;
     std::optional<Work> next_work(const Feed& feed);
     void await_launch(const Feed& feed);
     void empty_lists();
@@ -72,6 +74,7 @@ private:
     Tallies tallies_;
     RecordKeeper records_{tallies_};
     std::uint64_t started_ = 0;  ///< photons, in all launches of the first pass
+    std::uint64_t detailed_ = 0;  ///< hits of those, whose second pass has run
     double kernel_seconds_ = 0;  ///< of those launches
     std::vector<Range> ranges_;  ///< since the last collect
     std::uint32_t section_ = 0;  ///< of the tallies, that the device now holds
