@@ -125,7 +125,8 @@ FUNCTION void run_first_pass(WorkItem* item, GLOBAL Photon* suspended) {
 
 // With NVIDIA set, the host's limit on registers makes the group fit, and the attribute would cost 2 %.
 #if HOTSPOT && !NVIDIA
-TRANSPORT_KERNEL(tally_photons, PASS_TALLY, __attribute__((reqd_work_group_size(HOTSPOT_GROUP(BRICKS), 1, 1))))
+TRANSPORT_KERNEL(tally_photons, PASS_TALLY,
+                 __attribute__((reqd_work_group_size(HOTSPOT_GROUP(BRICKS), 1, 1))))
 #else
 TRANSPORT_KERNEL(tally_photons, PASS_TALLY, KERNEL_GROUP)
 #endif

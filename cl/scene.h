@@ -19,10 +19,10 @@ typedef struct {
     uint slice_tables[3];  // with UNEVEN, in `tables`: the start and 1 / thickness of each padded slice
 
     // The hotspot (forms/hotspot.cl)
-    uint hotspot_steps[3];               // of a packed place, along x, y and z
-    uint hotspot_origin[2];  // the first voxel of a large one and of a small one, as a packed place
-    uint hotspot_voxel[2];  // and in the padded grid
-    uint hotspot_strides[3];             // of that grid: across, up and along the beam
+    uint hotspot_steps[3];    // of a packed place, along x, y and z
+    uint hotspot_origin[2];   // the first voxel of a large one and of a small one, as a packed place
+    uint hotspot_voxel[2];    // and in the padded grid
+    uint hotspot_strides[3];  // of that grid: across, up and along the beam
 
     // Media and surfaces
     float voxel_g, voxel_n;  // where all voxels with their own mua and mus share these

@@ -1,5 +1,5 @@
-// With FIXED_RAY every photon starts on the same ray, as from a plain pencil beam, so its way to the tissue is
-// found only once. The device finds it, since the host's arithmetic may give other bits.
+// With FIXED_RAY every photon starts on the same ray, as from a plain pencil beam, so its way to the tissue
+// is found only once. The device finds it, since the host's arithmetic may give other bits.
 
 #if FIXED_RAY
 __kernel void find_fixed_entry(const SceneParams scene, GLOBAL Entry* entry SCENE_BUFFERS(SCENE_PARAMETER)) {

@@ -50,7 +50,9 @@ FUNCTION void make_gathered_deposits(WorkItem* item) {
     uint wrapped = 0;  // each addition's carry is shifted in from below
 #pragma unroll
     for (uint i = 0; i < GATHERED; ++i) {
-        asm("{ .reg .u32 sum; add.cc.u32 sum, %1, %2; addc.u32 %0, %0, %0; }" : "+r"(wrapped) : "r"(before[i]), "r"(first[i * spacing].units));
+        asm("{ .reg .u32 sum; add.cc.u32 sum, %1, %2; addc.u32 %0, %0, %0; }"
+            : "+r"(wrapped)
+            : "r"(before[i]), "r"(first[i * spacing].units));
     }
     while (wrapped != 0) {
         const uint bit = 31 - clz(wrapped);

@@ -1,14 +1,15 @@
 // About half of all deposits fall near the source. With HOTSPOT, a work-group sums those in a block of local
-// memory, the hotspot, which spares the cache their requests. It holds plane 0 of the first gate, for one error
-// batch at a time. With BRICKS it is small, and takes the few voxels that would overload the cache.
+// memory, the hotspot, which spares the cache their requests. It holds plane 0 of the first gate, for one
+// error batch at a time. With BRICKS it is small, and takes the few voxels that would overload the cache.
 //
 // A photon's place is packed so that one mask tells whether it is in the hotspot:
 // bits 0 to 9 count across the beam, bits 10 to 20 along it, and bits 21 to 31 across it the other way.
 
 #define BLOCK_WIDTH HOTSPOT_WIDTH(BRICKS)
 #define BLOCK_CELLS HOTSPOT_CELLS(BRICKS)
-#define BEYOND_HOTSPOT_MASK \
-    (~((BLOCK_WIDTH - 1U) * (HOTSPOT_STEP_ACROSS + HOTSPOT_STEP_UP) + (BLOCK_WIDTH / 2 - 1U) * HOTSPOT_STEP_ALONG))
+#define BEYOND_HOTSPOT_MASK                                           \
+    (~((BLOCK_WIDTH - 1U) * (HOTSPOT_STEP_ACROSS + HOTSPOT_STEP_UP) + \
+       (BLOCK_WIDTH / 2 - 1U) * HOTSPOT_STEP_ALONG))
 #define FAR_FROM_HOTSPOT (1024U * HOTSPOT_STEP_ALONG)
 
 // A photon of another bank, and so of another batch, is never in the hotspot.
@@ -49,7 +50,8 @@ FUNCTION void clear_hotspot(__local uint* hotspot) {
 }
 
 // Adds the hotspot to the sheet that starts at the cell `first`.
-FUNCTION void deliver_hotspot(const SceneParams* scene, const __local uint* hotspot, Tally tally, Index first) {
+FUNCTION void deliver_hotspot(const SceneParams* scene, const __local uint* hotspot, Tally tally,
+                              Index first) {
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint word = get_local_id(0); word < BLOCK_CELLS; word += get_local_size(0)) {
         if (hotspot[word] != 0) {

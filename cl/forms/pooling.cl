@@ -1,10 +1,10 @@
-// With INTERLEAVED, a warp pools its deposits in local memory, and then makes them with one work-item for each
-// pattern's share of each. One instruction so carries a voxel's neighbouring cells (interleaving.cl).
+// With INTERLEAVED, a warp pools its deposits in local memory, and then makes them with one work-item for
+// each pattern's share of each. One instruction so carries a voxel's neighbouring cells (interleaving.cl).
 //
-// The pools of a group's warps are one array of rows, and their shares are numbered in one run: share s is of row
-// s / patterns. A row holds its places less the number of its first share.
+// The pools of a group's warps are one array, and its shares are numbered in one run: share s is of deposit
+// s / patterns. There a deposit's `first` and `factors` are stored less the number of its first share.
 
-#define POOL_ROWS (WARP * POOLED_STEPS)
+#define POOL_SIZE (WARP * POOLED_STEPS)
 
 // Adds each pattern's share of a value to the cells from `first`. One deposit of each step `may_wait`.
 FUNCTION void deposit_patterns(WorkItem* item, const Photon* p, Index first, float value, bool may_wait) {
@@ -15,12 +15,13 @@ FUNCTION void deposit_patterns(WorkItem* item, const Photon* p, Index first, flo
     }
     KEEP_ROLLED
     for (uint pattern = 0; pattern < item->world->scene.patterns; ++pattern) {
-        add_signed(item->scores.volume, first + pattern, value * pattern_factor(item->world, p, pattern), deposit.dither);
+        add_signed(item->scores.volume, first + pattern, value * pattern_factor(item->world, p, pattern),
+                   deposit.dither);
     }
 }
 
 FUNCTION void open_pool(WorkItem* item) {
-    item->staging.next_row = (uint)get_local_id(0) / WARP * POOL_ROWS;
+    item->staging.pool_end = (uint)get_local_id(0) / WARP * POOL_SIZE;
 }
 
 FUNCTION SharedDeposit share_of(const WorkItem* item, uint share) {
@@ -34,18 +35,20 @@ FUNCTION void add_share(Tally tally, SharedDeposit share, bool exists) {
     const Addition addition = small_addition(tally, share.first, fabs(share.value), share.dither);
     if ((int)exists & (int)(addition.units != 0)) {
         const int units = share.value < 0.0F ? -(int)addition.units : (int)addition.units;
-        add_many_units(tally.words, tally.words_per_plane, tally.status, addition.word, (ulong)(long)units, false);
+        add_many_units(tally.words, tally.words_per_plane, tally.status, addition.word, (ulong)(long)units,
+                       false);
     }
 }
 
 FUNCTION void make_pooled_deposits(WorkItem* item) {
     const uint patterns = item->world->scene.patterns;
-    const uint end = item->staging.next_row * patterns;
+    const uint end = item->staging.pool_end * patterns;
     open_pool(item);
     regroup();
     // Two at a time, so that both wait for their factors together.
     KEEP_ROLLED
-    for (uint share = item->staging.next_row * patterns + (uint)get_local_id(0) % WARP; share < end; share += 2 * WARP) {
+    for (uint share = item->staging.pool_end * patterns + (uint)get_local_id(0) % WARP; share < end;
+         share += 2 * WARP) {
         const SharedDeposit one = share_of(item, share);
         const SharedDeposit other = share_of(item, min(share + WARP, end - 1));
         add_share(item->scores.volume, one, true);
@@ -59,14 +62,14 @@ FUNCTION void pool_deposit(WorkItem* item) {
     SharedDeposit deposit = item->staging.shared;
     item->staging.shared.value = 0.0F;
     const uint depositors = ballot(deposit.value != 0.0F);
-    const uint row = item->staging.next_row + popcount(depositors & earlier_in_warp());
-    deposit.first -= row * item->world->scene.patterns;
-    deposit.factors -= row * item->world->scene.patterns;
+    const uint index = item->staging.pool_end + popcount(depositors & earlier_in_warp());
+    deposit.first -= index * item->world->scene.patterns;
+    deposit.factors -= index * item->world->scene.patterns;
     if (deposit.value != 0.0F) {
-        item->staging.pools[row] = deposit;
+        item->staging.pools[index] = deposit;
     }
-    item->staging.next_row += popcount(depositors);
-    if (anyone(item->staging.next_row % POOL_ROWS >= POOL_ROWS - WARP)) {
+    item->staging.pool_end += popcount(depositors);
+    if (anyone(item->staging.pool_end % POOL_SIZE >= POOL_SIZE - WARP)) {
         make_pooled_deposits(item);
     }
 }

@@ -1,13 +1,13 @@
 // The sizes that the host must know to set up the forms of this folder.
 
 #define GATHER_GROUP 128  // the most work-items in a group that gathers or pools deposits
-#define POOLED_STEPS 4  // a warp's pool has room for the deposits of so many (pooling.cl)
+#define POOLED_STEPS 4    // a warp's pool has room for the deposits of so many (pooling.cl)
 #define INTERLEAVED_CELLS(patterns) ((patterns) == 2 ? 2 : ((patterns) + 3) / 4 * 4)  // of each voxel
-#define MOST_LANES 32     // one for each bit of a word (lanes.cl)
+#define MOST_LANES 32  // one for each bit of a word (lanes.cl)
 
 // The block of voxels around the source (hotspot.cl), and the work-items that share one. Both are small where
-// gathering needs the local memory too. A large one lacks its last row, so that with a driver's own few bytes it
-// fits in 48 KB.
+// gathering needs the local memory too. A large one lacks its last row, so that with a driver's own few bytes
+// it fits in 48 KB.
 #define HOTSPOT_WIDTH(small) ((small) ? 16 : 32)
 #define HOTSPOT_DEPTH(small) ((small) ? 8 : 12)
 #define HOTSPOT_CELLS(small) ((small) ? 16 * 16 * 8 : 32 * 32 * 12 - 32)

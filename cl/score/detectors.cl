@@ -35,7 +35,8 @@ FUNCTION Vector position_of(const World* world, const Track* track) {
 // Most light leaves far from every detector. The filter has a bit set for each voxel that one reaches into.
 // Voxels share its bits, so it may also pass some others.
 FUNCTION bool may_touch_detector(const World* world, uint voxel) {
-    return (as_uint(world->tables[world->scene.detector_filter + voxel / 32 % FILTER_WORDS]) >> voxel % 32 & 1) != 0;
+    return (as_uint(world->tables[world->scene.detector_filter + voxel / 32 % FILTER_WORDS]) >> voxel % 32 &
+            1) != 0;
 }
 
 // Light that leaves before the time window opens is not received.

@@ -21,7 +21,5 @@ FUNCTION uint first_factor(const World* world, const Photon* p) {
 }
 
 FUNCTION float pattern_factor(const World* world, const Photon* p, uint pattern) {
-    return PATTERN_FACTORS
-               ? world->tables[first_factor(world, p) + pattern]
-               : 1.0F;
+    return PATTERN_FACTORS ? world->tables[first_factor(world, p) + pattern] : 1.0F;
 }

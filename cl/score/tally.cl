@@ -16,7 +16,10 @@ FUNCTION void deposit(WorkItem* item, const Photon* p, uint quantity, float valu
     }
     const uint gate = SHEETS ? bin_of(world, p->track.time, scene->gates_per_time, scene->gates) : 0;
     if (INTERLEAVED) {
-        deposit_patterns(item, p, (Index)p->place.slot_cell + interleaved_cell(scene, &item->launch->volume, gate, in_sheet), value, small);
+        deposit_patterns(
+            item, p,
+            (Index)p->place.slot_cell + interleaved_cell(scene, &item->launch->volume, gate, in_sheet), value,
+            small);
         return;
     }
     for (uint pattern = 0; pattern < patterns_of(world); ++pattern) {

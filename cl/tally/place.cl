@@ -29,7 +29,9 @@ FUNCTION void find_place(const WorkItem* item, Photon* p) {
 // bypass the hotspot.
 FUNCTION void find_hotspot_place(const WorkItem* item, Photon* p) {
     const uint bank = (uint)p->ticket.number & (slot_banks(item->launch) - 1);
-    p->place.hotspot_place = HOTSPOT ? hotspot_place_of(&item->world->scene, p->track.voxel, bank == item->staging.hotspot_bank) : 0;
+    p->place.hotspot_place =
+        HOTSPOT ? hotspot_place_of(&item->world->scene, p->track.voxel, bank == item->staging.hotspot_bank)
+                : 0;
 }
 
 // For a photon that has just been launched.
@@ -50,7 +52,8 @@ FUNCTION void settle_place(const WorkItem* item, Photon* p) {
 // After a crossing into the next voxel; this is faster than `find_place`.
 FUNCTION void move_place(const SceneParams* scene, Photon* p, Crossing crossing) {
     if (BRICKS) {
-        p->place.brick_cell = next_brick_cell(scene, p->place.brick_cell, crossing, crossing_sign(p->track.direction, crossing));
+        p->place.brick_cell = next_brick_cell(scene, p->place.brick_cell, crossing,
+                                              crossing_sign(p->track.direction, crossing));
     }
     if (HOTSPOT) {
         p->place.hotspot_place += signed_step(p->track.direction, crossing, scene->hotspot_steps[0],

@@ -48,7 +48,7 @@ typedef struct {
     uint states[STATES];  // how often some work-items were in each when a service began
     uint will_scatter;    // of those that were walking
     uint idle, claimed;   // walkers, and the requests for one (guide/sharing.cl)
-    uint wanted_rows;  // of the detail pass, up to its last photon below the `record_limit`
+    uint wanted_rows;     // of the detail pass, up to its last photon below the `record_limit`
     // The rest lasts from launch to launch.
     uint listed;         // detected photons that wait for their second pass
     uint nearly_full;    // a tally must be drained

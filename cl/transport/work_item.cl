@@ -54,7 +54,7 @@ typedef struct {
     // forms/pooling.cl
     SharedDeposit shared;          // of this step
     __local SharedDeposit* pools;  // one for each warp of the group
-    uint next_row;  // of its own
+    uint pool_end;                 // of its own
 } Staging;
 
 // Where the copies of guided photons wait (guide/family.cl). arguments.h says what each buffer holds.
@@ -75,7 +75,7 @@ typedef struct {
     const World* world;
     const LaunchParams* launch;
     GLOBAL Status* status;
-    uint budget;  // what is left of the launch's
+    uint budget;                      // what is left of the launch's
     const GLOBAL Entry* fixed_entry;  // forms/fixed_ray.cl
     Scores scores;
     Families families;

@@ -95,7 +95,7 @@ void parallel_for(std::size_t count, std::size_t grain,
 }
 
 void parallel_copy(std::span<const std::byte> from, std::byte* to) {
-    parallel_for(from.size(), copy_grain, [&](std::size_t begin, std::size_t end) {
+    parallel_for(from.size(), 1 << 19, [&](std::size_t begin, std::size_t end) {
         std::ranges::copy(from.subspan(begin, end - begin), to + begin);
     });
 }

@@ -28,15 +28,14 @@ Value parallel_min(std::size_t count, Value most, const ValueAt& value_at) {
     return std::ranges::min(least);
 }
 
-/// The bytes that one thread copies at a time.
-inline constexpr std::size_t copy_grain = 1 << 19;
 void parallel_copy(std::span<const std::byte> from, std::byte* to);
 
 /// Has the system map fresh, zeroed memory before it is filled. Page faults are slower than a copy, and
 /// spread over threads better all at once.
 void touch_pages(std::span<std::byte> memory);
 
-/// Reserves room in a vector or string of plain values, which may be large, with `touch_pages` on what it gains.
+/// Reserves room in a vector or string of plain values, which may be large, with `touch_pages` on what it
+/// gains.
 template <class Values>
 void make_room(Values& values, std::size_t size) {
     values.reserve(size);

@@ -26,7 +26,8 @@ VoxelBlock block_around(const Scene& scene, const Detector& detector) {
     for (int axis = 0; axis < 3; ++axis) {
         const auto slice_at = [&](double side) {
             const double place = scene.grid.index(axis, detector.position[axis] + side * reach) + side * 0.01;
-            return static_cast<std::int64_t>(std::clamp<double>(std::floor(place), -1, scene.volume->size[axis]));
+            return static_cast<std::int64_t>(
+                std::clamp<double>(std::floor(place), -1, scene.volume->size[axis]));
         };
         block.first[axis] = slice_at(-1);
         block.last[axis] = slice_at(1);

@@ -6,6 +6,7 @@
 
 #include "base/clock.hpp"
 #include "base/errors.hpp"
+#include "base/parallel.hpp"
 #include "base/platform/system.hpp"
 #include "base/text.hpp"
 #include "device/program_cache.hpp"
@@ -143,9 +144,8 @@ void DeviceScene::make_kernels() {
         for (const cl::Buffer& buffer : buffers.in_order()) {
             kernel.setArg(position++, buffer);
         }
-        kernels_[pass] = {kernel, plan.hotspot && pass == Pass::tally
-                                      ? HOTSPOT_GROUP(plan.form.bricks)
-                                      : group_size_for(kernel, device, plan)};
+        kernels_[pass] = {kernel, plan.hotspot && pass == Pass::tally ? HOTSPOT_GROUP(plan.form.bricks)
+                                                                      : group_size_for(kernel, device, plan)};
     };
     make(Pass::tally, "tally_photons");
     if (scene->layout.receivers > 0 && !plan.form.one_pass) {
@@ -233,30 +233,39 @@ double DeviceScene::await(const Launch& launch, const char* name, std::uint64_t 
     return end - start;
 }
 
-/// Pinned memory and a copy on several threads are faster than a driver's own way.
-void DeviceScene::read_through_staging(const cl::Buffer& buffer, std::size_t offset, std::span<std::byte> into) {
-    const std::span<std::byte> staging = device.pinned("staging", plan.staging_bytes);
-    for (std::size_t done = 0; done < into.size(); done += staging.size()) {
-        const std::size_t bytes = std::min(staging.size(), into.size() - done);
-        device.queue().enqueueReadBuffer(buffer, CL_TRUE, offset + done, bytes, staging.data());
-        parallel_copy(staging.first(bytes), &into[done]);
-    }
-}
-
-void DeviceScene::transfer(const cl::Buffer& buffer, std::size_t offset, void* memory, std::size_t bytes,
-                           const char* name, bool to_device) {
-    if (bytes == 0) {
+/// Through pinned memory, where many small reads need only one wait, and several threads copy a large one.
+void DeviceScene::read_rows(const cl::Buffer& buffer, std::span<const Range> stretches, std::size_t row_bytes,
+                            std::span<std::byte> into, const char* name) {
+    if (into.empty()) {
         return;
     }
     const double start = clock_seconds();
-    if (to_device) {
-        device.queue().enqueueWriteBuffer(buffer, CL_TRUE, offset, bytes, memory);
-    } else if (lockstep && bytes > copy_grain) {
-        read_through_staging(buffer, offset, {static_cast<std::byte*>(memory), bytes});
-    } else {
-        device.queue().enqueueReadBuffer(buffer, CL_TRUE, offset, bytes, memory);
+    touch_pages(into);
+    const std::span<std::byte> staging = device.pinned("staging", plan.staging_bytes);
+    std::size_t delivered = 0;
+    std::size_t staged = 0;
+    for (const Range& stretch : stretches) {
+        for (std::size_t at = stretch.first * row_bytes, end = stretch.end * row_bytes; at < end;) {
+            const std::size_t bytes = std::min(staging.size() - staged, end - at);
+            const bool is_last =
+                staged + bytes == staging.size() || delivered + staged + bytes == into.size();
+            device.queue().enqueueReadBuffer(buffer, is_last ? CL_TRUE : CL_FALSE, at, bytes,
+                                             &staging[staged]);
+            at += bytes;
+            staged += bytes;
+            if (is_last) {
+                parallel_copy(staging.first(staged), &into[delivered]);
+                delivered += std::exchange(staged, 0);
+            }
+        }
     }
-    activities.push_back({Activity::Kind::transfer, name, start, clock_seconds(), bytes});
+    activities.push_back({Activity::Kind::transfer, name, start, clock_seconds(), into.size()});
+}
+
+void DeviceScene::write_bytes(const cl::Buffer& buffer, std::span<const std::byte> bytes, const char* name) {
+    const double start = clock_seconds();
+    device.queue().enqueueWriteBuffer(buffer, CL_TRUE, 0, bytes.size(), bytes.data());
+    activities.push_back({Activity::Kind::transfer, name, start, clock_seconds(), bytes.size()});
 }
 
 void DeviceScene::clear() {

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <array>
 #include <memory>
 
-#include "base/parallel.hpp"
 #include "base/zeroed.hpp"
 #include "device/device.hpp"
 #include "engine/device_tally.hpp"
 #include "engine/kernel_program.hpp"
+#include "tally/range_set.hpp"
 
 namespace mcsim {
 
@@ -29,7 +30,9 @@ struct TransportBuffers {
 #define BUFFER_VALUE(element, name) name,
         return {SCENE_BUFFERS(BUFFER_VALUE) OUTPUT_BUFFERS(BUFFER_VALUE)};
     }
-    std::vector<cl::Buffer> of_scene() const { return {SCENE_BUFFERS(BUFFER_VALUE)}; }
+    std::vector<cl::Buffer> of_scene() const {
+        return {SCENE_BUFFERS(BUFFER_VALUE)};
+    }
 };
 
 /// A scene set up on one device: its kernels, and its own copy of every buffer. Nothing is allocated later.
@@ -45,16 +48,25 @@ public:
     /// kernel's seconds.
     double await(const Launch& launch, const char* name, std::uint64_t photons, bool work_is_queued = false);
 
+    /// Some stretches of a buffer's rows, one after another. A row has `width` values.
     template <class T>
-    Zeroed<T> read(const cl::Buffer& buffer, std::size_t count, const char* name, std::size_t first = 0) {
-        Zeroed<T> values(count);
-        touch_pages(std::as_writable_bytes(std::span(values)));
-        transfer(buffer, first * sizeof(T), values.data(), count * sizeof(T), name, false);
+    Zeroed<T> read(const cl::Buffer& buffer, std::span<const Range> stretches, std::size_t width,
+                   const char* name) {
+        std::size_t rows = 0;
+        for (const Range& stretch : stretches) {
+            rows += stretch.size();
+        }
+        Zeroed<T> values(rows * width);
+        read_rows(buffer, stretches, width * sizeof(T), std::as_writable_bytes(std::span(values)), name);
         return values;
     }
     template <class T>
+    Zeroed<T> read(const cl::Buffer& buffer, std::size_t count, const char* name, std::size_t first = 0) {
+        return read<T>(buffer, std::array{Range{first, first + count}}, 1, name);
+    }
+    template <class T>
     void write(const cl::Buffer& buffer, std::vector<T>& values, const char* name) {
-        transfer(buffer, 0, values.data(), values.size() * sizeof(T), name, true);
+        write_bytes(buffer, std::as_bytes(std::span(values)), name);
     }
 
     /// Forgets live photons, waiting hits and all sums.
@@ -83,9 +95,9 @@ private:
     void upload_scene();
     void make_kernels();
     void find_fixed_entry();
-    void read_through_staging(const cl::Buffer& buffer, std::size_t offset, std::span<std::byte> into);
-    void transfer(const cl::Buffer& buffer, std::size_t offset, void* memory, std::size_t bytes,
-                  const char* name, bool to_device);
+    void write_bytes(const cl::Buffer& buffer, std::span<const std::byte> bytes, const char* name);
+    void read_rows(const cl::Buffer& buffer, std::span<const Range> stretches, std::size_t row_bytes,
+                   std::span<std::byte> into, const char* name);
 
     // NOLINTNEXTLINE(bugprone-exception-escape): the OpenCL wrappers may throw when they let go
     struct Kernel {

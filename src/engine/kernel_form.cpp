@@ -72,15 +72,16 @@ bool gains_from_hotspot(const KernelScene& scene) {
     const bool one_spot =
         scene.beam_hits && scene.light.sources.size() == 1 && scene.light.pattern_scales.empty();
     return one_spot && !scene.scene.is_guided() && !scene.scene.bins && scene.layout.quantities > 0 &&
-           scene.layout.volume_sheets() == scene.layout.gates && scene.scene.time.start == 0 && !scene.mostly_scatters() &&
-           std::ranges::max(scene.scene.volume->size) <= HOTSPOT_LONGEST_SIDE;
+           scene.layout.volume_sheets() == scene.layout.gates && scene.scene.time.start == 0 &&
+           !scene.mostly_scatters() && std::ranges::max(scene.scene.volume->size) <= HOTSPOT_LONGEST_SIDE;
 }
 
 /// The small hotspot only relieves the voxels that nearly all light passes through.
 bool has_narrow_beam(const KernelScene& scene) {
     const kernel::SourceParams& source = scene.light.sources.front();
     const auto length = [](const kernel::Vector& edge) { return std::hypot(edge.x, edge.y, edge.z); };
-    const float width = std::max({2 * source.outer_radius, 2 * source.waist, length(source.edge_u), length(source.edge_v)});
+    const float width =
+        std::max({2 * source.outer_radius, 2 * source.waist, length(source.edge_u), length(source.edge_v)});
     return width <= 0.5F * HOTSPOT_WIDTH(true) && source.glow_voxels <= 64;
 }
 

@@ -205,25 +205,25 @@ void set_slices(const Scene& scene, KernelLight& light) {
 }
 
 /// The hotspot (cl/forms/hotspot.cl) is centred across the beam, and starts where the tissue does.
-void place_hotspot(const Volume& volume, const PaddedGrid& grid, const BeamAxis& beam, bool small,
+void place_hotspot(const Volume& volume, const PaddedGrid& grid, const BeamAxis& beam, bool is_small,
                    kernel::SceneParams& params) {
-    const std::size_t size = small ? 1 : 0;
+    const std::size_t size = is_small ? 1 : 0;
     std::array behind = volume.coordinates(beam.voxel);
     const std::int64_t backwards = beam.forward ? -1 : 1;
     const auto is_buried = [&](std::array<std::int64_t, 3> at) {
         at[beam.axis] += backwards;
         return volume.label_at(at[0], at[1], at[2]) != 0;
     };
-    for (int layer = 0; layer < HOTSPOT_DEPTH(small) / 2 && is_buried(behind); ++layer) {
+    for (int layer = 0; layer < HOTSPOT_DEPTH(is_small) / 2 && is_buried(behind); ++layer) {
         behind[beam.axis] += backwards;
     }
     const std::array steps{HOTSPOT_STEP_ACROSS, HOTSPOT_STEP_UP, HOTSPOT_STEP_ALONG};
     const std::array strides{std::size_t{1}, grid.stride_y, grid.stride_z};
     for (int side = 0; side < 3; ++side) {
         const int axis = (beam.axis + 1 + side) % 3;
-        const std::int64_t before = axis != beam.axis ? HOTSPOT_WIDTH(small) / 2
+        const std::int64_t before = axis != beam.axis ? HOTSPOT_WIDTH(is_small) / 2
                                     : beam.forward    ? 0
-                                                      : HOTSPOT_DEPTH(small) - 1;
+                                                      : HOTSPOT_DEPTH(is_small) - 1;
         const auto first = static_cast<kernel::uint>(behind[axis] + 1 - before);  // may wrap, as places do
         params.hotspot_steps[axis] = steps[side];
         params.hotspot_strides[side] = strides[axis];
@@ -280,9 +280,9 @@ KernelScene::KernelScene(Scene one_stage, std::shared_ptr<const WalkGrid> walk_g
     light.params.voxel_g = grid->shared_optics.g;
     light.params.voxel_n = grid->shared_optics.n;
     light.params.per_patterns = UINT32_MAX / light.params.patterns + 1;
-    for (const bool small : {false, true}) {
- place_hotspot(*scene.volume, layout.grid, beam, small, light.params);
-}
+    for (const bool is_small : {false, true}) {
+        place_hotspot(*scene.volume, layout.grid, beam, is_small, light.params);
+    }
     set_boundaries(scene, light.params);
     set_slices(scene, light);
     set_times(scene, layout, light);
@@ -291,7 +291,8 @@ KernelScene::KernelScene(Scene one_stage, std::shared_ptr<const WalkGrid> walk_g
     set_path_columns(grid->column_labels, light);
     if (layout.receivers > 0) {
         light.params.detector_filter = light.tables.size();
-        std::ranges::transform(detector_filter(scene), std::back_inserter(light.tables), [](std::uint32_t word) { return std::bit_cast<float>(word); });
+        std::ranges::transform(detector_filter(scene), std::back_inserter(light.tables),
+                               [](std::uint32_t word) { return std::bit_cast<float>(word); });
     }
     if (scene.has_medium_phases()) {
         set_medium_phases(rows, light);

@@ -22,7 +22,9 @@ struct KernelScene {
     SceneFeatures features() const;
 
     /// Whether all deposits go to one sheet, whatever their time. Patterns that are `interleaved` share one.
-    bool has_plain_sheet(bool interleaved) const { return (interleaved ? layout.gates : layout.volume_sheets()) <= 1 && scene.time.start == 0; }
+    bool has_plain_sheet(bool interleaved) const {
+        return (interleaved ? layout.gates : layout.volume_sheets()) <= 1 && scene.time.start == 0;
+    }
 
     /// From about two events in a voxel length, photons stay near their source and make few deposits.
     bool mostly_scatters() const { return scattering_share > 0.6; }

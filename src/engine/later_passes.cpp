@@ -16,7 +16,8 @@ kernel::LaunchParams rows_params(const StepSchedule& schedule, std::uint64_t fir
     return params;
 }
 
-kernel::Status run_rows(DeviceScene& device, Pass pass, const kernel::LaunchParams& params, std::uint32_t section) {
+kernel::Status run_rows(DeviceScene& device, Pass pass, const kernel::LaunchParams& params,
+                        std::uint32_t section) {
     const Launch launch = device.launch(pass, params, section);
     device.await(launch,
                  pass == Pass::detail  ? "detected photons"
@@ -45,7 +46,8 @@ void detail_hits(DeviceScene& device, const StepSchedule& schedule, std::size_t 
         kernel::LaunchParams params = rows_params(schedule, first, rows);
         // A replay's list has places among its photons, not their numbers.
         params.record_limit = device.scene->scene.replay ? UINT64_MAX : work.records.limit();
-        kernel::Status status = has_records ? kernel::Status{} : run_rows(device, Pass::detail, params, section);
+        kernel::Status status =
+            has_records ? kernel::Status{} : run_rows(device, Pass::detail, params, section);
         const std::size_t wanted = has_records ? rows : status.wanted_rows;
         if (senses) {
             status = run_rows(device, Pass::sensitivity, params, section);

@@ -21,9 +21,13 @@ std::uint32_t useful_copies(const TallyLayout& layout, const DeviceInfo& device,
     const std::size_t sheets =
         std::max<std::size_t>(layout.volume_sheets() / layout.gates, 1) * std::min(layout.gates, 2U);
     // A tiny volume needs more of them to spread over a GPU's cache.
-    const std::size_t most = device.is_cpu() ? std::min(std::bit_ceil(device.compute_units), 16U) : std::clamp<std::size_t>((1 << 18) / (sheets * layout.sheet_cells), 16, 1 << most_slots_shift);
+    const std::size_t most =
+        device.is_cpu()
+            ? std::min(std::bit_ceil(device.compute_units), 16U)
+            : std::clamp<std::size_t>((1 << 18) / (sheets * layout.sheet_cells), 16, 1 << most_slots_shift);
     const std::size_t word = interleaved ? sizeof(std::uint64_t) : sizeof(std::uint32_t);
-    return std::bit_floor(std::clamp<std::size_t>(cache_bytes / (sheets * layout.sheet_cells * word), 1, most));
+    return std::bit_floor(
+        std::clamp<std::size_t>(cache_bytes / (sheets * layout.sheet_cells * word), 1, most));
 }
 
 kernel::TallySection section_of(std::size_t sheet, std::size_t sheets, std::uint32_t slots) {

@@ -53,7 +53,7 @@ private:
     /// Gives the bytes of all else that is not a volume's tally.
     std::size_t plan_lists(const KernelScene& scene, const DeviceInfo& device);
     void plan_tallies(const KernelScene& scene, const DeviceInfo& device, std::size_t fixed);
-    /// Gives each voxel's patterns whole rows of cells, if those fit.
+    /// Gives each voxel's patterns a multiple of four cells, if those fit.
     void plan_interleaving(std::uint32_t patterns, const DeviceInfo& device);
     /// More copies of the volume against contention, as far as they fit in `room` bytes.
     void plan_spare_slots(std::uint32_t batches, std::size_t room);

@@ -76,37 +76,20 @@ PhotonRecords records_of(Haul haul) {
     return records;
 }
 
-/// Nothing unless the light is polarised.
-Zeroed<StokesNumbers> read_stokes(DeviceScene& device, std::size_t count, std::size_t first) {
-    return device.read<StokesNumbers>(device.buffers.stokes, device.scene->scene.polarised ? count : 0,
-                                      "read Stokes vectors", first);
-}
-
-/// Reads only the wanted rows, in stretches, and numbers them anew.
-void read_few_rows(DeviceScene& device, Haul& haul) {
+/// The stretches of a launch's rows that hold those wanted, which are then numbered along them.
+std::vector<Range> stretches_of(std::vector<Row>& rows) {
     constexpr std::size_t longest_gap = 512;  // rows that take as long as another transfer
-    const std::size_t media = haul.scene->grid->column_labels.size();
-    std::vector<Row>& rows = haul.wanted;
-    for (std::size_t next = 0, end = 1; next < rows.size(); ++end) {
-        if (end < rows.size() && rows[end].place - rows[end - 1].place < longest_gap) {
-            continue;
+    std::vector<Range> stretches;
+    std::size_t before = 0;  // the last stretch
+    for (Row& row : rows) {
+        if (stretches.empty() || row.place >= stretches.back().end + longest_gap) {
+            before += stretches.empty() ? 0 : stretches.back().size();
+            stretches.push_back({row.place, row.place});
         }
-        const std::size_t first = rows[next].place;
-        const std::size_t count = rows[end - 1].place + 1 - first;
-        const auto hits = device.read<kernel::Hit>(device.buffers.hits, count, "read records", first);
-        const auto visits = device.read<kernel::Visit>(device.buffers.visits, count * media,
-                                                       "read partial paths", first * media);
-        const auto stokes = read_stokes(device, count, first);
-        for (; next < end; ++next) {
-            const std::size_t place = std::exchange(rows[next].place, next) - first;
-            haul.hits.push_back(hits[place]);
-            if (!stokes.empty()) {
-                haul.stokes.push_back(stokes[place]);
-            }
-            haul.visits.insert(haul.visits.end(), visits.data() + place * media,
-                               visits.data() + (place + 1) * media);
-        }
+        stretches.back().end = row.place + 1;
+        row.place = before + (row.place - stretches.back().first);
     }
+    return stretches;
 }
 
 void wait_for(const std::shared_future<void>& task) {
@@ -121,18 +104,26 @@ void RecordKeeper::take(DeviceScene& device, std::size_t first, std::size_t rows
     if (tallies_.max_records == 0) {
         return;
     }
-    const auto& replay = device.scene->scene.replay;
-    const auto numbers = device.read<std::uint64_t>(device.buffers.numbers, rows, "read hits", first);
+    auto numbers = device.read<std::uint64_t>(device.buffers.numbers, rows, "read hits", first);
+    if (const auto& replay = device.scene->scene.replay) {
+        std::ranges::transform(numbers, numbers.begin(),
+                               [&](std::uint64_t place) { return replay->numbers[place]; });
+    }
     Haul haul{device.scene};
-    if (lowest_.empty()) {
+    // Hits come nearly in order, so those that first fill the records give a good bound.
+    if (last_number_ == UINT64_MAX && lowest_.size() + rows > tallies_.max_records) {
+        const std::size_t filling = tallies_.max_records + 1 - lowest_.size();
+        last_number_ = std::ranges::max(std::span(numbers).first(filling));
+        for (const std::uint64_t number : lowest_) {
+            last_number_ = std::max(last_number_, number);
+        }
         make_room(haul.wanted, rows);
-        make_room(lowest_, rows);
+        make_room(lowest_, lowest_.size() + rows);
     }
     for (std::size_t place = 0; place < rows; ++place) {
-        const std::uint64_t number = replay ? replay->numbers[numbers[place]] : numbers[place];
-        if (number <= last_number_) {
-            haul.wanted.push_back({number, place});
-            lowest_.push_back(number);
+        if (numbers[place] <= last_number_) {
+            haul.wanted.push_back({numbers[place], place});
+            lowest_.push_back(numbers[place]);
         }
     }
     lower_last_number();
@@ -140,15 +131,13 @@ void RecordKeeper::take(DeviceScene& device, std::size_t first, std::size_t rows
     if (haul.wanted.empty()) {
         return;
     }
-    const std::size_t needed = haul.wanted.back().place + 1;
-    // Once the list is full, only the late copies of some large families are wanted.
-    if (haul.wanted.size() < needed / 16) {
-        read_few_rows(device, haul);
-    } else {
-        haul.hits = device.read<kernel::Hit>(device.buffers.hits, needed, "read records");
-        haul.visits = device.read<kernel::Visit>(
-            device.buffers.visits, needed * device.scene->grid->column_labels.size(), "read partial paths");
-        haul.stokes = read_stokes(device, needed, 0);
+    const std::vector<Range> stretches = stretches_of(haul.wanted);
+    const std::size_t media = device.scene->grid->column_labels.size();
+    haul.hits = device.read<kernel::Hit>(device.buffers.hits, stretches, 1, "read records");
+    haul.visits = device.read<kernel::Visit>(device.buffers.visits, stretches, media, "read partial paths");
+    haul.stokes = device.read<StokesNumbers>(device.buffers.stokes, stretches,
+                                             device.scene->scene.polarised ? 1 : 0, "read Stokes vectors");
+    if (haul.hits.size() > device.plan.hit_rows / 64) {
         wait_for(earlier_task_);  // so that at most two large hauls are in memory
         earlier_task_ = last_task_;
     }
@@ -167,7 +156,7 @@ void RecordKeeper::take(DeviceScene& device, std::size_t first, std::size_t rows
 // high does no harm, so it is not renewed for a few newcomers.
 void RecordKeeper::lower_last_number() {
     const std::uint64_t most = tallies_.max_records;
-    if (lowest_.size() > most && (last_number_ == UINT64_MAX || lowest_.size() - most > most / 8)) {
+    if (lowest_.size() > most && lowest_.size() - most > most / 6) {
         const auto last = lowest_.begin() + static_cast<std::ptrdiff_t>(most);
         std::ranges::nth_element(lowest_, last);
         last_number_ = *last;

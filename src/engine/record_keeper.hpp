@@ -16,7 +16,9 @@ public:
     explicit RecordKeeper(Tallies& tallies) : tallies_(tallies) {}
 
     /// No photon from this number up can be kept any more.
-    std::uint64_t limit() const { return tallies_.max_records == 0 ? 0 : std::min(last_number_, UINT64_MAX - 1) + 1; }
+    std::uint64_t limit() const {
+        return tallies_.max_records == 0 ? 0 : std::min(last_number_, UINT64_MAX - 1) + 1;
+    }
 
     /// After a detail pass over `rows` hits of the device's list, from `first` on.
     void take(DeviceScene& device, std::size_t first, std::size_t rows);

@@ -41,7 +41,9 @@ struct StepMix {
         return (1 - still_scattering) * (1 - std::pow(1 - chance, crossing_steps)) / (chance * (1 - chance));
     }
 
-    double cost(double scatter_cost) const { return scatter_steps * scatter_cost + crossing_steps * crossing_cost; }
+    double cost(double scatter_cost) const {
+        return scatter_steps * scatter_cost + crossing_steps * crossing_cost;
+    }
 };
 
 /// Repeating the common step spreads the cost of the rare one, but leaves more work-items waiting for that.
@@ -49,7 +51,10 @@ StepMix cheapest_round(double chance, double scatter_cost) {
     StepMix best{1, 1};
     for (std::uint32_t repeats = 2; repeats <= most_repeats; ++repeats) {
         for (const StepMix round : {StepMix{repeats, 1}, StepMix{1, repeats}}) {
-            best = round.cost(scatter_cost) / round.steps(chance) < best.cost(scatter_cost) / best.steps(chance) ? round : best;
+            best =
+                round.cost(scatter_cost) / round.steps(chance) < best.cost(scatter_cost) / best.steps(chance)
+                    ? round
+                    : best;
         }
     }
     return best;
@@ -72,15 +77,15 @@ std::uint32_t steps_between_services(const kernel::LaunchParams& launch) {
 
 StepSchedule::StepSchedule(bool lockstep, double scattering_share, bool polarised)
     : lockstep_(lockstep),
- scatter_cost_(polarised ? polarised_scatter_cost : plain_scatter_cost),
+      scatter_cost_(polarised ? polarised_scatter_cost : plain_scatter_cost),
       scattering_share_(std::clamp(scattering_share, 0.01, 0.99)),
       step_budget_(lockstep ? first_gpu_steps : first_cpu_steps) {}
 
 void StepSchedule::apply(kernel::LaunchParams& launch) const {
     const StepMix round = cheapest_round(scattering_share_, scatter_cost_);
     // The interval that balances the cost of services against the time spent waiting for them.
-    const double rounds =
-        std::sqrt(2 * service_cost / round.cost(scatter_cost_) * steps_per_service_ / round.steps(scattering_share_));
+    const double rounds = std::sqrt(2 * service_cost / round.cost(scatter_cost_) * steps_per_service_ /
+                                    round.steps(scattering_share_));
     launch.scatter_steps = round.scatter_steps;
     launch.crossing_steps = round.crossing_steps;
     launch.rounds =

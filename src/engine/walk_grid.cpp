@@ -174,7 +174,9 @@ void WalkGrid::pack_optics() {
         return volume.labels[i] == 0 || (voxel.g == shared_optics.g && voxel.n == shared_optics.n) ? 1 : 0;
     };
     optics_per_voxel = parallel_min(volume.voxels(), 1, is_alike) == 1 ? 2 : 4;
-    const float most_mus = -parallel_min(volume.voxels(), 0.0F, [&](std::size_t i) { return volume.labels[i] != 0 ? -volume.optics[i].mus : 0.0F; });
+    const float most_mus = -parallel_min(volume.voxels(), 0.0F, [&](std::size_t i) {
+        return volume.labels[i] != 0 ? -volume.optics[i].mus : 0.0F;
+    });
     shortest_free_path = kernel_optics(0, most_mus, 0, 1, grid_).median_free_path;
     const BrickGrid bricks(volume);
     grow(optics, bricks.cells * optics_per_voxel);

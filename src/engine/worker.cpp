@@ -82,7 +82,8 @@ std::optional<Worker::Work> Worker::next_work(const Feed& feed) {
     if (const std::optional<Range> range = backlog_.empty() ? feed.take() : std::nullopt) {
         // Each bank spans its whole range, so a later one's records would replace most of those before it.
         Range rest = *range;
-        if (const double lead = photons_to_fill_records(); lead >= 1 && 2 * lead < static_cast<double>(rest.size())) {
+        if (const double lead = photons_to_fill_records();
+            lead >= 1 && 2 * lead < static_cast<double>(rest.size())) {
             rest.first += static_cast<std::uint64_t>(lead);
             backlog_.push_back(tickets_for({range->first, rest.first}));
         }

@@ -73,11 +73,11 @@ private:
     StepSchedule schedule_;
     Tallies tallies_;
     RecordKeeper records_{tallies_};
-    std::uint64_t started_ = 0;  ///< photons, in all launches of the first pass
+    std::uint64_t started_ = 0;   ///< photons, in all launches of the first pass
     std::uint64_t detailed_ = 0;  ///< hits of those, whose second pass has run
-    double kernel_seconds_ = 0;  ///< of those launches
-    std::vector<Range> ranges_;  ///< since the last collect
-    std::uint32_t section_ = 0;  ///< of the tallies, that the device now holds
+    double kernel_seconds_ = 0;   ///< of those launches
+    std::vector<Range> ranges_;   ///< since the last collect
+    std::uint32_t section_ = 0;   ///< of the tallies, that the device now holds
     std::deque<Work> backlog_;
     std::deque<PendingLaunch> pending_;
     kernel::Status status_{};  ///< after the last launch that ended

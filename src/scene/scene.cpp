@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/parallel.hpp"
 #include "base/digest.hpp"
+#include "base/parallel.hpp"
 #include "scene/limits.hpp"
 
 namespace mcsim {

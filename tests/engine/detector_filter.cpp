@@ -12,7 +12,8 @@ using namespace mcsim;
 TEST_CASE("the filter passes every point of a detector, and few others") {
     const std::string step = GENERATE("", R"("Step": [0.5, 2, 1],)");
     Scene scene = scene_of(R"({"Session": {"Photons": 1},
-        "Domain": {"OriginType": 1, )" + step + R"("Media": [[0, 0, 1, 1], [0.1, 1, 0, 1.37]]},
+        "Domain": {"OriginType": 1, )" +
+                           step + R"("Media": [[0, 0, 1, 1], [0.1, 1, 0, 1.37]]},
         "Optode": {"Source": {"Pos": [5, 5, 0], "Dir": [0, 0, 1]}},
         "Shapes": [{"Grid": {"Tag": 1, "Size": [60, 50, 40]}}]})");
     const PaddedGrid grid(*scene.volume);
@@ -30,9 +31,12 @@ TEST_CASE("the filter passes every point of a detector, and few others") {
         const std::vector<std::uint32_t> filter = detector_filter(scene);
         int missed = 0;
         for (int i = 0; i < 200; ++i) {
-            const Vec3 on_plane = detector.edge_u * (uniform(random) / 2) + detector.edge_v * (uniform(random) / 2);
-            const Vec3 at = scene.grid.indices(detector.position + on_plane + unit(any_vector()) * detector.radius);
-            const std::size_t voxel = grid.index(std::lround(at[0] - 0.5), std::lround(at[1] - 0.5), std::lround(at[2] - 0.5));
+            const Vec3 on_plane =
+                detector.edge_u * (uniform(random) / 2) + detector.edge_v * (uniform(random) / 2);
+            const Vec3 at =
+                scene.grid.indices(detector.position + on_plane + unit(any_vector()) * detector.radius);
+            const std::size_t voxel =
+                grid.index(std::lround(at[0] - 0.5), std::lround(at[1] - 0.5), std::lround(at[2] - 0.5));
             missed += (filter[voxel / 32 % FILTER_WORDS] >> voxel % 32 & 1) == 0 ? 1 : 0;
         }
         CHECK(missed == 0);

@@ -24,18 +24,22 @@ Result run_in_form(const Scene& scene, bool as_gpu, std::initializer_list<const 
 /// Light reaches beyond the hotspot on every side, fades into the finer planes, and wraps the hottest words.
 Scene hotspot_scene(const std::string& source, const std::string& gate) {
     return scene_of(R"({
-        "Session": {"Photons": 1, "RNGSeed": 5, "BCFlags": "c__c__"}, "Forward": {"T0": 0, "T1": 4e-10, "Dt": )" + gate + R"(},
+        "Session": {"Photons": 1, "RNGSeed": 5, "BCFlags": "c__c__"}, "Forward": {"T0": 0, "T1": 4e-10, "Dt": )" +
+                    gate + R"(},
         "Domain": {"OriginType": 1, "Media": [[0, 0, 1, 1], [0.15, 0.5, 0.8, 1.37], [1, 2, 0, 1.6]]},
         "Optode": {"Source": {)" +
-                                 source + R"(}, "Detector": [{"Pos": [3, 30, 0], "R": 4}]},
+                    source + R"(}, "Detector": [{"Pos": [3, 30, 0], "R": 4}]},
         "Shapes": [{"Grid": {"Tag": 1, "Size": [39, 41, 17]}}, {"Sphere": {"Tag": 2, "O": [9, 30, 6], "R": 5}}]})");
 }
 
 }  // namespace
 
 TEST_CASE("the hotspot changes no bit, wherever the source points") {
-    const auto [source, gate] = GENERATE(table<std::string, std::string>({{R"("Pos": [2.5, 35, -2], "Dir": [0, 0, 1])", "4e-10"},
-        {R"("Pos": [39, 3.5, 7], "Dir": [-1, 0, 0.2])", "4e-10"}, {R"("Pos": [20, 20, 9], "Dir": [0.1, 1, 0])", "4e-10"}, {R"("Pos": [2.5, 35, -2], "Dir": [0, 0, 1])", "4e-11"}}));
+    const auto [source, gate] =
+        GENERATE(table<std::string, std::string>({{R"("Pos": [2.5, 35, -2], "Dir": [0, 0, 1])", "4e-10"},
+                                                  {R"("Pos": [39, 3.5, 7], "Dir": [-1, 0, 0.2])", "4e-10"},
+                                                  {R"("Pos": [20, 20, 9], "Dir": [0.1, 1, 0])", "4e-10"},
+                                                  {R"("Pos": [2.5, 35, -2], "Dir": [0, 0, 1])", "4e-11"}}));
     CAPTURE(source);
     const Scene scene = hotspot_scene(source, gate);
     check_same(run_in_form(scene, true, {"-DHOTSPOT=1", "-DFIXED_RAY=1", "-DLANES=1"}),
@@ -43,10 +47,12 @@ TEST_CASE("the hotspot changes no bit, wherever the source points") {
 }
 
 TEST_CASE("the small hotspot changes no bit of a tally that is too large for the cache") {
-    const std::string source = GENERATE(R"("Pos": [2.5, 35, -2], "Dir": [0, 0, 1])", R"("Pos": [39, 3.5, 7], "Dir": [-1, 0, 0.2])");
+    const std::string source =
+        GENERATE(R"("Pos": [2.5, 35, -2], "Dir": [0, 0, 1])", R"("Pos": [39, 3.5, 7], "Dir": [-1, 0, 0.2])");
     CAPTURE(source);
     const Scene scene = hotspot_scene(source, "4e-12");
-    check_same(run_in_form(scene, true, {"-DHOTSPOT=1", "-DBRICKS=1"}), run_in_form(scene, false, {"-DHOTSPOT=0"}));
+    check_same(run_in_form(scene, true, {"-DHOTSPOT=1", "-DBRICKS=1"}),
+               run_in_form(scene, false, {"-DHOTSPOT=0"}));
 }
 
 TEST_CASE("patterns give the same bits side by side as in sheets of their own") {
@@ -58,11 +64,13 @@ TEST_CASE("patterns give the same bits side by side as in sheets of their own") 
         data += std::array{", 0", ", 1", ", -0.5", ", 1e-4"}[random() % 4];
     }
     // The dense sphere has segments too long to be pooled.
-    const Scene scene = scene_of(R"({
+    const Scene scene =
+        scene_of(R"({
         "Session": {"Photons": 1, "RNGSeed": 5, "DoSaveRef": true}, "Forward": {"T0": 0, "T1": 3e-10, "Dt": 1e-10},
         "Domain": {"OriginType": 1, "Media": [[0, 0, 1, 1], [0.1, 1, 0.8, 1.37], [1, 2, 0, 1.6]]},
         "Optode": {"Source": {"Type": "pattern", "Pos": [1, 1, 0], "Dir": [0, 0, 1], "Param1": [9, 0, 0, 3],
-                              "Param2": [0, 6, 0, 2], "SrcNum": )" + std::to_string(patterns) + R"(, "Pattern": {"Nx": 3, "Ny": 2, "Data": [)" + data + R"(]}}},
+                              "Param2": [0, 6, 0, 2], "SrcNum": )" +
+                 std::to_string(patterns) + R"(, "Pattern": {"Nx": 3, "Ny": 2, "Data": [)" + data + R"(]}}},
         "Shapes": [{"Grid": {"Tag": 1, "Size": [11, 9, 7]}}, {"ZLayers": [[1, 1, 0]]}, {"Sphere": {"Tag": 2, "O": [7, 6, 4], "R": 2}}]})");
     check_same(run_in_form(scene, true, {"-DINTERLEAVED=1"}), run_in_form(scene, false, {"-DINTERLEAVED=0"}));
 }

@@ -1,7 +1,7 @@
 // The media and the volume.
 
-#include <bit>
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "base/parallel.hpp"
@@ -98,16 +98,19 @@ void validate_labels(const Volume& volume, std::size_t media, Problems& problems
 }
 
 void validate_voxel_optics(const Volume& volume, const OpticalRanges& ranges, Problems& problems) {
-    const auto values_at = [&](std::size_t voxel) { return std::bit_cast<std::array<float, 4>>(volume.optics[voxel]); };
+    const auto values_at = [&](std::size_t voxel) {
+        return std::bit_cast<std::array<float, 4>>(volume.optics[voxel]);
+    };
     // The first that is wrong, counted as 4 x voxel + property.
-    const std::size_t wrong = parallel_min(volume.optics.size(), std::size_t{SIZE_MAX}, [&](std::size_t voxel) -> std::size_t {
-        for (int property = 0; property < 4 && volume.labels[voxel] != 0; ++property) {
-            if (!ranges.allows(property, values_at(voxel)[property])) {
-                return 4 * voxel + property;
+    const std::size_t wrong =
+        parallel_min(volume.optics.size(), std::size_t{SIZE_MAX}, [&](std::size_t voxel) -> std::size_t {
+            for (int property = 0; property < 4 && volume.labels[voxel] != 0; ++property) {
+                if (!ranges.allows(property, values_at(voxel)[property])) {
+                    return 4 * voxel + property;
+                }
             }
-        }
-        return SIZE_MAX;
-    });
+            return SIZE_MAX;
+        });
     if (wrong != SIZE_MAX) {
         const auto property = static_cast<int>(wrong % 4);
         problems.error("Domain", concat(property_names[property], " in ", voxel_name(volume, wrong / 4), " ",
