@@ -5,9 +5,9 @@
 #define INTERLEAVED_CELLS(patterns) ((patterns) == 2 ? 2 : ((patterns) + 3) / 4 * 4)  // of each voxel
 #define MOST_LANES 32  // one for each bit of a word (lanes.cl)
 
-// The block of voxels around the source (hotspot.cl), and the work-items that share one. Both are small where
-// gathering needs the local memory too. A large one lacks its last row, so that with a driver's own few bytes
-// it fits in 48 KB.
+// The block of voxels around the source (hotspot.cl), and the work-items that share one. Both are small with
+// bricks, since gathering needs the local memory too. A large one lacks its last row, so that with a driver's
+// own few bytes it fits in 48 KB.
 #define HOTSPOT_WIDTH(small) ((small) ? 16 : 32)
 #define HOTSPOT_DEPTH(small) ((small) ? 8 : 12)
 #define HOTSPOT_CELLS(small) ((small) ? 16 * 16 * 8 : 32 * 32 * 12 - 32)

@@ -1,5 +1,5 @@
-// The second pass, for detected photons alone: it writes each one's record, and adds it to its receiver's
-// sums. With ONE_PASS the first pass does this too (forms/one_pass.cl).
+// The second pass, for detected photons alone: it adds each to its receiver's sums, and writes its record
+// if that is wanted. With ONE_PASS the first pass does this too (forms/one_pass.cl).
 
 FUNCTION GLOBAL Visit* visits_in_row(const WorkItem* item, uint row) {
     return item->scores.visits + (size_t)row * item->world->scene.path_columns;

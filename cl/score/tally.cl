@@ -3,7 +3,7 @@
 //
 // The volume tally is a stack of sheets, [quantity][emitter][gate], each with a cell for every voxel and part
 // of one, or for every medium of a bin. The first quantity is the weighted length in a cell of tissue, and
-// the weight that arrived in a cell outside it.
+// the weight that arrived in a cell outside it. forms/interleaving.cl stores the same cells in another order.
 
 // Adds `value` to the photon's voxel, in the gate in which it leaves. `small` promises a value under
 // LARGE_VALUE.

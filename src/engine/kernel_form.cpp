@@ -16,7 +16,8 @@ bool gains_from_interleaving(const KernelScene& scene, const DeviceInfo& device)
            scene.layout.quantities == 1 && !scene.scene.bins && scene.grid->optics.empty();
 }
 
-/// Long words are faster unless the light spreads over more of them than the cache holds; then bricks are.
+/// Short of interleaving, long words are faster unless the light spreads over more of them than the cache
+/// holds; then bricks are.
 bool suits_bricks(const KernelScene& scene, const DeviceInfo& device) {
     const TallyLayout& layout = scene.layout;
     const bool compact = layout.sheet_cells * layout.volume_sheets() * sizeof(std::uint64_t) <= cache_bytes ||
@@ -87,8 +88,8 @@ bool has_narrow_beam(const KernelScene& scene) {
 
 }  // namespace
 
-KernelForm::KernelForm(const KernelScene& scene, const DeviceInfo& device)
-    : suits_interleaving(gains_from_interleaving(scene, device)),
+KernelForm::KernelForm(const KernelScene& scene, const DeviceInfo& device, bool may_interleave)
+    : suits_interleaving(may_interleave && gains_from_interleaving(scene, device)),
       bricks(!suits_interleaving && suits_bricks(scene, device)),
       gathered(bricks ? deposits_to_gather(scene, device) : 0),
       lanes(lanes_for(scene, device)),

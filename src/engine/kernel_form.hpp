@@ -9,7 +9,7 @@ namespace mcsim {
 
 /// The form of the kernel that is fastest for a scene on a device. Results do not depend on it.
 struct KernelForm {
-    KernelForm(const KernelScene& scene, const DeviceInfo& device);
+    KernelForm(const KernelScene& scene, const DeviceInfo& device, bool may_interleave = true);
 
     bool suits_interleaving;  ///< cl/forms/interleaving.cl, if there is room for long words
     bool bricks;              ///< cl/forms/bricks.cl

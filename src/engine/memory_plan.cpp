@@ -53,7 +53,14 @@ std::uint32_t sections_for(std::size_t sheets, std::size_t at_once) {
 }  // namespace
 
 MemoryPlan::MemoryPlan(const KernelScene& scene, const DeviceInfo& device)
-    : form(scene, device), most_work_items(device.compute_units * form.work_items_per_unit) {
+    : MemoryPlan(scene, device, KernelForm(scene, device)) {
+    if (form.suits_interleaving && !interleaved) {
+        *this = MemoryPlan(scene, device, KernelForm(scene, device, false));
+    }
+}
+
+MemoryPlan::MemoryPlan(const KernelScene& scene, const DeviceInfo& device, const KernelForm& in_form)
+    : form(in_form), most_work_items(device.compute_units * form.work_items_per_unit) {
     // Room for the members that only some kernels have, in whole units of the structs' alignment.
     const auto room_for = [](bool wanted, std::size_t bytes) { return wanted ? (bytes + 15) / 16 * 16 : 0; };
     const std::size_t polarisation = room_for(scene.scene.polarised, sizeof(kernel::Polarisation));
@@ -72,12 +79,14 @@ MemoryPlan::MemoryPlan(const KernelScene& scene, const DeviceInfo& device)
                  2 * total() <= device.memory && longest <= device.largest_buffer;
     hotspot = (long_words || (form.bricks && sections == 1)) && form.suits_hotspot && !wide_index();
     if (long_words && form.suits_interleaving) {
-        plan_interleaving(scene.layout.emitters, device);
+        const std::size_t room = device.memory / 10 * 9 - (total() - bytes_of(volume));
+        plan_interleaving(scene.layout.emitters, std::min<std::size_t>(room, device.largest_buffer));
+    }
+    if (hotspot && form.bricks) {  // one batch is hot at a time, and needs no copies
+        volume = section_of(volume.cells_per_sheet, volume.sheets, scene.layout.batches);
+        bank_shift = 0;
     }
     cached_slots = volume.slots;
-    if (hotspot && form.bricks) {
-        bank_shift = 0;  // one batch is hot at a time, and needs no copies
-    }
     if (long_words) {
         plan_spare_slots(scene.layout.batches,
                          std::min<std::size_t>(device.largest_buffer / 4, 1024 * megabyte));
@@ -85,11 +94,11 @@ MemoryPlan::MemoryPlan(const KernelScene& scene, const DeviceInfo& device)
     total_bytes = total();
 }
 
-void MemoryPlan::plan_interleaving(std::uint32_t patterns, const DeviceInfo& device) {
+void MemoryPlan::plan_interleaving(std::uint32_t patterns, std::size_t room) {
     const std::size_t gate_cells = std::size_t{volume.cells_per_sheet} * INTERLEAVED_CELLS(patterns);
     const std::size_t sheet = whole_tiles(divide_up(gate_cells, patterns));
     const kernel::TallySection padded = section_of(sheet, volume.sheets, volume.slots);
-    interleaved = sheet <= UINT32_MAX && bytes_of(padded) <= device.largest_buffer;
+    interleaved = sheet <= UINT32_MAX && bytes_of(padded) <= room;
     volume = interleaved ? padded : volume;
 }
 

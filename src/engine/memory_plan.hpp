@@ -48,13 +48,15 @@ struct MemoryPlan {
                 brood_bytes = sizeof(kernel::Brood);  ///< on the device
 
 private:
+    MemoryPlan(const KernelScene& scene, const DeviceInfo& device, const KernelForm& in_form);
+
     /// Gives the bytes of a guided run's map and stacks. A small GPU gets fewer work-items, to make room.
     std::size_t plan_families(const KernelScene& scene, const DeviceInfo& device);
     /// Gives the bytes of all else that is not a volume's tally.
     std::size_t plan_lists(const KernelScene& scene, const DeviceInfo& device);
     void plan_tallies(const KernelScene& scene, const DeviceInfo& device, std::size_t fixed);
-    /// Gives each voxel's patterns a multiple of four cells, if those fit.
-    void plan_interleaving(std::uint32_t patterns, const DeviceInfo& device);
+    /// Pads each voxel's patterns to suit the cache, if the volume then fits in `room` bytes.
+    void plan_interleaving(std::uint32_t patterns, std::size_t room);
     /// More copies of the volume against contention, as far as they fit in `room` bytes.
     void plan_spare_slots(std::uint32_t batches, std::size_t room);
 };

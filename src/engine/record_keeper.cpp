@@ -9,7 +9,7 @@ namespace {
 
 struct Row {
     std::uint64_t number;  ///< of its photon
-    std::size_t place;     ///< among the rows of the launch
+    std::size_t place;     ///< among the rows of the launch, and then among those read
 };
 
 /// The rows of one launch, and which of them are wanted.
@@ -137,8 +137,9 @@ void RecordKeeper::take(DeviceScene& device, std::size_t first, std::size_t rows
     haul.visits = device.read<kernel::Visit>(device.buffers.visits, stretches, media, "read partial paths");
     haul.stokes = device.read<StokesNumbers>(device.buffers.stokes, stretches,
                                              device.scene->scene.polarised ? 1 : 0, "read Stokes vectors");
-    if (haul.hits.size() > device.plan.hit_rows / 64) {
-        wait_for(earlier_task_);  // so that at most two large hauls are in memory
+    // At most two large hauls are in memory, and deferred tasks do not pile up.
+    if (!device.lockstep || haul.hits.size() > device.plan.hit_rows / 64) {
+        wait_for(earlier_task_);
         earlier_task_ = last_task_;
     }
 

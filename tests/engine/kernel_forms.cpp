@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "engine/memory_plan.hpp"
 #include "same_bits.hpp"
 #include "support/simulate.hpp"
 
@@ -73,6 +74,27 @@ TEST_CASE("patterns give the same bits side by side as in sheets of their own") 
                  std::to_string(patterns) + R"(, "Pattern": {"Nx": 3, "Ny": 2, "Data": [)" + data + R"(]}}},
         "Shapes": [{"Grid": {"Tag": 1, "Size": [11, 9, 7]}}, {"ZLayers": [[1, 1, 0]]}, {"Sphere": {"Tag": 2, "O": [7, 6, 4], "R": 2}}]})");
     check_same(run_in_form(scene, true, {"-DINTERLEAVED=1"}), run_in_form(scene, false, {"-DINTERLEAVED=0"}));
+}
+
+TEST_CASE("patterns that have no room to lie side by side go in bricks") {
+    const Scene scene = scene_of(R"({
+        "Session": {"Photons": 1}, "Domain": {"OriginType": 1, "Media": [[0, 0, 1, 1], [0.1, 1, 0.8, 1.37]]},
+        "Optode": {"Source": {"Type": "pattern", "Pos": [1, 1, 0], "Dir": [0, 0, 1], "Param1": [9, 0, 0, 1],
+            "Param2": [0, 6, 0, 1], "SrcNum": 5, "Pattern": {"Nx": 1, "Ny": 1, "Data": [1, 2, 3, 4, 5]}}},
+        "Shapes": [{"Grid": {"Tag": 1, "Size": [100, 100, 100]}}]})");
+    const KernelScene packed(scene, std::make_shared<WalkGrid>(scene));
+    DeviceInfo gpu{.type = "GPU", .compute_units = 8};
+    gpu.long_atomics = true;
+    gpu.ptx_capability = 75;
+    std::set<bool> outcomes;
+    for (gpu.memory = 400 << 20; gpu.memory < 8ULL << 30; gpu.memory += gpu.memory / 16) {
+        gpu.largest_buffer = gpu.memory;
+        const MemoryPlan plan(packed, gpu);
+        CHECK(plan.interleaved != plan.form.bricks);
+        CHECK(plan.total_bytes <= gpu.memory);
+        outcomes.insert(plan.interleaved);
+    }
+    CHECK(outcomes.size() == 2);
 }
 
 TEST_CASE("records made in the first pass are those of a second") {
