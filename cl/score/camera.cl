@@ -4,6 +4,11 @@
 // goes to the pixel in front of its point of exit, unless tissue stands in its way. Neglects: perspective,
 // blur and any effect of the camera on the light.
 
+// Of `count` in a line, from a place in pixels from their middle.
+FUNCTION uint pixel_at(float place, uint count) {
+    return min((uint)fmax(fma(0.5F, (float)count, place), 0.0F), count - 1);
+}
+
 FUNCTION void count_in_image(const WorkItem* item, const Photon* p) {
     const World* world = item->world;
     const SceneParams* scene = &world->scene;
@@ -25,8 +30,10 @@ FUNCTION void count_in_image(const WorkItem* item, const Photon* p) {
             0) {
         return;
     }
-    const uint column = (uint)fma(0.5F, (float)camera->columns, across);
-    const uint row = (uint)fma(0.5F, (float)camera->rows, down);
+    // A face along the axis often lies on a border of pixels. Its light goes to the one that has its tissue.
+    const Vector within = along(from_centre, -camera->clearance * 0x1p-9F, track->direction);
+    const uint column = pixel_at(inner(within, camera->across), camera->columns);
+    const uint row = pixel_at(inner(within, camera->down), camera->rows);
     const uint pixels = camera->columns * camera->rows;
     const uint image = scene->gates * pixels;
     const uint pixel = bin_of(world, track->time, scene->gates_per_time, scene->gates) * pixels +

@@ -18,6 +18,8 @@ std::vector<Reading> add_images(const TallyView& view, ArrayBuilder& arrays) {
         const Denominator entered = view.entered(emitter);
         for (std::size_t image = 0; image < layout.images; ++image) {
             const std::string path = std::array{"camera/image", "camera/q", "camera/u", "camera/v"}[image];
+            // The kernel's e2 follows the grid's hand, and reversing it negates U and V.
+            const double hand = image >= 2 && view.scene.grid.is_mirrored() ? -1 : 1;
             const auto values = arrays.by_emitter(path, "1/mm^2", axes).subspan(emitter * size, size);
             const auto errors =
                 arrays.by_emitter(path + "_error", "1/mm^2", axes).subspan(emitter * size, size);
@@ -25,7 +27,7 @@ std::vector<Reading> add_images(const TallyView& view, ArrayBuilder& arrays) {
                 const Estimate light =
                     entered.divide(view.counter(layout.image_counter(emitter, image) + i)) *
                     (1 / (width * height));
-                values[i] = stored(light.value);
+                values[i] = stored(hand * light.value);
                 errors[i] = stored(light.error);
             }
         }

@@ -46,7 +46,7 @@ Vec3 OptodeUnits::direction(const Vec3& value) const {
 }
 
 bool OptodeUnits::mirrors() const {
-    return is_in_frame() && dot(cross(vector({1, 0, 0}), vector({0, 1, 0})), vector({0, 0, 1})) < 0;
+    return is_in_frame() && scene_->grid.is_mirrored();
 }
 
 }  // namespace mcsim

@@ -26,6 +26,7 @@ public:
 
     Unit unit_in_force() const { return unit_; }
     bool in_voxels() const { return unit_ == Unit::voxel; }
+    bool is_in_frame() const { return unit_ == Unit::mm && scene_->grid.frame; }
 
     double length(double value) const;
     Vec3 vector(const Vec3& value) const;
@@ -36,8 +37,6 @@ public:
     bool mirrors() const;
 
 private:
-    bool is_in_frame() const { return unit_ == Unit::mm && scene_->grid.frame; }
-
     const Scene* scene_;
     double origin_;
     Unit unit_;

@@ -219,19 +219,6 @@ void read_doses(const Node& node, Light& light) {
     }
 }
 
-Vec3 read_stokes(const Node& node) {
-    if (!node.has_length(4, 4)) {
-        return {};
-    }
-    const double intensity = node.at(0).number(1);
-    if (!(intensity > 0)) {
-        node.at(0).mismatch("an intensity above 0, such as 1");
-        return {};
-    }
-    return Vec3{node.at(1).number() / intensity, node.at(2).number() / intensity,
-                node.at(3).number() / intensity};
-}
-
 }  // namespace
 
 Light read_light(const Node& source, const OptodeUnits& units, const Scene& scene,
@@ -272,7 +259,7 @@ Light read_light(const Node& source, const OptodeUnits& units, const Scene& scen
         light.frequencies = source["Frequency"].numbers();
     }
     if (scene.polarised) {
-        light.stokes = read_stokes(source["IQUV"]);
+        read_stokes(source["IQUV"], units.within(source), scene.grid, light);
     }
     return light;
 }

@@ -48,12 +48,15 @@ void read_tally_rings(const Node& node, const Scene& scene, Binning& binning) {
     if (!(binning.ring_width_mm >= 1e-9)) {
         node.mismatch("a width in mm above 0");
     }
-    const Source source = scene.active_sources().front();
+    Source source = scene.active_sources().front();
+    const bool is_diffuser = scene.light.type_of(source) == SourceType::diffuser;
+    source.direction = is_diffuser ? unit(xyz(source.param1)) : source.direction;
     const BeamAxis beam = beam_axis(scene, source);
     binning.beam_axis = beam.axis;
     binning.beam_point = beam.entry;
     if (std::abs(source.direction[beam.axis]) < 1 - 1e-9) {
-        node.error("needs a beam along an axis of the grid; for an oblique one, give Box or Bin");
+        node.error(concat("needs a ", is_diffuser ? "diffuser" : "beam",
+                          " along an axis of the grid; for an oblique one, give Box or Bin"));
     } else if (binning.voxels[(beam.axis + 1) % 3] * binning.voxels[(beam.axis + 2) % 3] > 1) {
         node.error(concat("takes the place of Bin across the beam; leave Bin above 1 only along ",
                           "xyz"[beam.axis]));

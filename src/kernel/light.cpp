@@ -9,6 +9,7 @@
 #include "kernel/padded_grid.hpp"
 #include "kernel/tables.hpp"
 #include "scene/glow.hpp"
+#include "scene/surface.hpp"
 
 namespace mcsim {
 namespace {
@@ -37,11 +38,8 @@ Vec3 centre_of(SourceType type, const Source& source) {
 
 /// MCX's frame for offsets across a beam.
 std::pair<Vec3, Vec3> beam_frame(const Vec3& d) {
-    const double sideways = d[0] * d[0] + d[1] * d[1];
-    if (sideways < 1e-20) {
-        return {{1, 0, 0}, {0, 1, 0}};
-    }
-    return {unit({d[0] * d[2], d[1] * d[2], -sideways}), unit({-d[1], d[0], 0})};
+    const bool is_along_z = d[0] * d[0] + d[1] * d[1] < 1e-20;
+    return {meridian_axis(d), is_along_z ? Vec3{0, 1, 0} : unit({-d[1], d[0], 0})};
 }
 
 std::pair<Vec3, Vec3> source_frame(SourceType type, const Source& source) {
@@ -184,6 +182,10 @@ kernel::SourceParams source_params(const Scene& scene, const Source& source, dou
                                 .aperture_sine = static_cast<float>(aperture_sine(scene, source)),
                                 .type = static_cast<kernel::uint>(type)};
     set_shape(type, source, params);
+    if (type == SourceType::diffuser && scene.volume->cuts) {
+        // Light starts just within it, and so meets the wall of a catheter that has the same radius.
+        params.outer_radius -= std::min<float>(contact_gap(scene.grid), params.outer_radius / 10);
+    }
     return params;
 }
 

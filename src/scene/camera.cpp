@@ -5,9 +5,7 @@
 namespace mcsim {
 
 Vec3 camera_right(const Scene& scene) {
-    const auto axis = [&](const Vec3& direction) { return scene.grid.direction_in_frame(direction); };
-    const bool is_mirrored = dot(cross(axis({1, 0, 0}), axis({0, 1, 0})), axis({0, 0, 1})) < 0;
-    return cross(scene.camera.direction, scene.camera.up) * (is_mirrored ? -1 : 1);
+    return cross(scene.camera.direction, scene.camera.up) * (scene.grid.is_mirrored() ? -1 : 1);
 }
 
 // The steps of a surface of voxels must cast no shadows, and nor must the seams of a true one.

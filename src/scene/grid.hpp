@@ -82,6 +82,15 @@ struct Grid {
 
     /// A direction as a unit vector in that frame.
     Vec3 direction_in_frame(const Vec3& direction) const { return unit(to_mm(direction) - to_mm({})); }
+    /// Whether that frame's axes are not the grid's.
+    bool is_turned() const {
+        return norm(direction_in_frame({1, 0, 0}) - Vec3{1, 0, 0}) > 1e-5 ||
+               norm(direction_in_frame({0, 1, 0}) - Vec3{0, 1, 0}) > 1e-5 || is_mirrored();
+    }
+    /// Whether they have the other hand.
+    bool is_mirrored() const {
+        return frame && dot(cross(xyz((*frame)[0]), xyz((*frame)[1])), xyz((*frame)[2])) < 0;
+    }
 };
 
 }  // namespace mcsim

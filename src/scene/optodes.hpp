@@ -84,6 +84,15 @@ struct Light {
     bool has_own_types() const {
         return std::ranges::any_of(sources, [](const Source& one) { return one.type.has_value(); });
     }
+    bool has_parallel_rays(const Source& source) const {
+        using enum SourceType;
+        constexpr std::array spreading{isotropic,   cone, arcsine,  zgaussian,
+                                       hyperboloid, line, diffuser, glow};
+        return std::ranges::count(spreading, type_of(source)) == 0 && angle_table.empty() &&
+               source.numerical_aperture == 0 &&
+               (source.focal_length == 0 || source.focal_length == INFINITY) &&
+               (type_of(source) != slit || (source.param2[0] == 0 && source.param2[1] == 0));
+    }
     bool has_own_strengths() const { return !sources.empty() && sources[0].strength > 0; }
     bool has_dose() const { return power_mw + pulse_energy_mj > 0; }
     /// Whether doses are powers, in mW, rather than energies, in mJ.

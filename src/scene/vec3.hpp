@@ -41,6 +41,11 @@ inline Vec3 unit(const Vec3& a) {
     const double length = norm(a);
     return length > 0 ? Vec3{a[0] / length, a[1] / length, a[2] / length} : a;
 }
+/// Across the unit vector `d`, towards a growing angle from +z. Along z itself it is x.
+inline Vec3 meridian_axis(const Vec3& d) {
+    const double sideways = d[0] * d[0] + d[1] * d[1];
+    return sideways < 1e-20 ? Vec3{1, 0, 0} : unit({d[0] * d[2], d[1] * d[2], -sideways});
+}
 template <class Number>
 Vec3 to_vec3(const std::array<Number, 3>& a) {
     return {static_cast<double>(a[0]), static_cast<double>(a[1]), static_cast<double>(a[2])};

@@ -102,6 +102,54 @@ def test_a_camera_sees_what_the_detector_does():
     assert u == pytest.approx(result["detectors/stokes_xy"][0, 2], rel=0.1)
 
 
+def rayleigh_cube(axes, **source):
+    """The same cube about the origin in any frame, lit along z and seen from the source's side."""
+    scene = box([8] * 3, [AIR], {"Pos": [0, 0, -5], "WaveLength": 633} | source, photons=100_000)
+    frame = np.c_[axes, -np.dot(axes, [3.5] * 3)].tolist()
+    camera = {"Dir": [0, 0, 1], "NA": 0.5, "Size": 4, "Pixels": 2, "Pos": [0, 0, 0]}
+    return changed(
+        scene,
+        Domain={"MieScatter": [[0.1, 0.05, 20, 1.59, 1.33]], "Frame": frame},
+        Optode={"Unit": "mm", "Camera": camera},
+    )
+
+
+QUARTER_TURN = [[0, -1, 0], [1, 0, 0], [0, 0, 1]]
+SLIGHT_TILT = [[1, 0, 0], [0, np.cos(0.01), -np.sin(0.01)], [0, np.sin(0.01), np.cos(0.01)]]
+
+
+@pytest.mark.parametrize(
+    "axes",
+    [QUARTER_TURN, SLIGHT_TILT, np.diag([-1, 1, 1]), np.diag([1, 1, -1]), [[0, 1, 0], [0, 0, 1], [1, 0, 0]]],
+)
+def test_polarisation_follows_the_volumes_frame(axes):
+    stokes = [1, 0.48, 0.64, 0.6]
+    plain, turned = (mcsim.simulate(rayleigh_cube(one, IQUV=stokes)) for one in (np.eye(3), axes))
+    for name in ("camera/image", "camera/q", "camera/u", "camera/v"):
+        errors = np.hypot(plain[f"{name}_error"], turned[f"{name}_error"])
+        assert np.all(abs(plain[name] - turned[name]) <= SIGMAS * errors), name
+        assert np.all(abs(plain[name]) > SIGMAS * errors), name
+    assert mcsim.simulate(turned.input).summary["tally_hash"] == turned.summary["tally_hash"]
+
+
+def test_what_cannot_follow_the_frame_is_named(tmp_path):
+    two = {"Pos": [[0, 0, -5], [-5, 0, 0]], "Dir": [[0, 0, 1], [1, 0, 0]]}
+    scene = rayleigh_cube(QUARTER_TURN, IQUV=[1, 1, 0, 0], **two)
+    assert "IQUV: is one for all sources" in refusal(tmp_path, "check", "-f", scene)
+    scene = rayleigh_cube(QUARTER_TURN, IQUV=[1, 0, 0, 1], **two)
+    assert "grid's own axes" not in run(tmp_path, "check", "-f", scene).stderr
+    scene["Optode"]["Detector"] = [{"Pos": [0, 0, -4], "R": 2}]
+    assert "grid's own axes" in run(tmp_path, "check", "-f", scene).stderr
+
+
+def test_rounding_does_not_choose_the_meridian(tmp_path):
+    result = clear_glass([1, 1, 0, 0], [-2e-9, 1e-9, 1], [2, 2, 0], DoMismatch=False)
+    assert result["detectors/stokes_xy"][0] == pytest.approx([1, 1, 0, 0], abs=1e-5)
+    for direction, warns in (([0, 0.02, 1], True), ([0.02, 0, 1], False), ([0, 1e-9, 1], False)):
+        scene = rayleigh_cube(np.eye(3), IQUV=[1, 1, 0, 0], Dir=direction)
+        assert ("90 degrees from x" in run(tmp_path, "check", "-f", scene).stderr) == warns
+
+
 def test_records_keep_their_stokes_vectors_in_every_format(tmp_path):
     scene = changed(SLAB, Session={"Photons": 3000, "MaxDetPhoton": 2000})
     whole = result_of(tmp_path, scene, name="whole")

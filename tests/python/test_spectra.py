@@ -85,6 +85,7 @@ def table_scene(folder, content, **keys):
         "\ufeffnm,mua\r\n600,0.5\r\n700,0.25\r\n\r\n1100,5e-2,\r\n,\r\n",
         "My dye\r\rWavelength (nm);mua (1/mm)\r600;0,5\r700;0,25\r1100;0,05",
         '"nm","mua"\n"600","0,5"\n"700","0,25"\n"1100","0,05"\n',
+        "Spectrometer 2, nanometers, per millimetre\n600 0.5\n700 0.25\n1100 0.05\n",
         "# falling\n1100.0\t.05\n700.0\t+0.25  # a remark\n% another\n600.0\t5E-01\n",
         "µm is not the unit\n600, 0.5\n700, 0.25\n1100, 0.05\n".encode("latin-1"),
     ],
@@ -93,7 +94,7 @@ def test_a_table_is_read_as_people_save_it(tmp_path, content):
     assert resolved(tmp_path, table_scene(tmp_path, content)) == pytest.approx([0.5, 0.175, 0.05])
 
 
-@pytest.mark.parametrize("unit", ["1/m", "m^-1", "per m", "(m⁻¹)", "[/m]"])
+@pytest.mark.parametrize("unit", ["1/m", "m^-1", "per m", "(m⁻¹)", "[/m]", "per Metre", "per centimeter"])
 def test_a_table_in_metres_needs_its_scale(tmp_path, unit):
     scene = table_scene(tmp_path, f"nm,mua {unit}\n600,5\n1100,5\n")
     assert "0.001 for 1/m" in refusal(tmp_path, "check", "-f", scene)
@@ -108,6 +109,7 @@ def test_a_table_in_another_unit_needs_its_scale(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
+        ("0,1\n750,0.5\n1100,0.05\n", "has a line for 0 nm"),
         ("600 0.5\n1,100 0.05\n", "line 2: its comma may mark decimals or thousands"),
         ("600;1,500\n1100;2,250\n", "line 1: its comma may mark decimals or thousands"),
         ("600,0,5\n1100,0,05\n", 'line 1 is "600,0,5"'),

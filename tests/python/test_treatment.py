@@ -43,6 +43,45 @@ def test_a_thick_diffuser_shines_outward_from_its_surface():
     assert np.all(result.fluence[0, 5:15][:, (radii > 3.5) & (radii < 5)] > 0)
 
 
+def test_a_diffuser_meets_the_wall_of_a_lumen_of_its_own_radius():
+    """The wall reflects Fresnel's share, weighted by Lambert's law."""
+
+    def reflected(angle):
+        inside = np.arcsin(np.sin(angle) / 1.4)
+        s, p = (
+            np.sin(angle - inside) / np.sin(angle + inside),
+            np.tan(angle - inside) / np.tan(angle + inside),
+        )
+        return (s**2 + p**2) / 2 * np.sin(2 * angle)
+
+    source = {"Type": "diffuser", "Pos": [5, 5, 4], "End": [5, 5, 6], "Param2": [1]}
+    scene = lit([10] * 3, [OPAQUE | {"n": 1.4}], source)
+    scene["Shapes"].append({"Cylinder": {"Tag": 0, "C0": [5, 5, 1], "C1": [5, 5, 9], "R": 1}})
+    scene = changed(scene, Domain={"Surfaces": "smooth"}, Session={"DoSpecular": True, "DoMismatch": True})
+    summary = mcsim.simulate(scene).summary
+    expected, _ = quad(reflected, 0, np.pi / 2)
+    # It starts a thousandth of its radius inside, which spares 0.2 % of the light its grazing incidence.
+    allowed = SIGMAS * summary["energy_error"]["specular"] + 2e-3
+    assert summary["energy"]["specular"] == pytest.approx(expected, abs=allowed)
+
+
+def test_a_diffuser_exactly_on_the_surface_draws_a_warning(tmp_path):
+    for depth, warns in ((0, True), (-0.001, False), (0.5, False)):
+        source = {"Type": "diffuser", "Pos": [3, 5, depth], "End": [7, 5, depth]}
+        log = run(tmp_path, "check", "-f", lit([10] * 3, [TISSUE | {"n": 1.4}], source)).stderr
+        assert ("lies exactly on the surface" in log) == warns
+
+
+def test_the_rings_of_a_tally_go_around_a_diffuser():
+    source = {"Type": "diffuser", "Pos": [6, 6, 2], "End": [6, 6, 10]}
+    scene = lit([12] * 3, [TISSUE], source, 5000)
+    voxels = mcsim.simulate(scene)
+    rings = mcsim.simulate(changed(scene, Session={"Tally": {"RingWidth": 2}}))
+    radii = np.hypot(*np.meshgrid(voxels["x"] - 6, voxels["y"] - 6))
+    expected = [voxels.fluence[0][:, radii // 2 == ring].mean(1) for ring in range(3)]
+    assert rings.fluence[0].T == pytest.approx(np.array(expected), rel=1e-5)
+
+
 def test_voxels_glow_in_proportion_to_their_brightness():
     brightness = np.random.default_rng(1).lognormal(0, 2, (5, 4, 3))
     brightness[2] = 0
@@ -54,6 +93,12 @@ def test_voxels_glow_in_proportion_to_their_brightness():
     assert np.all(abs(result["absorbed_energy"][0].T - shares) <= allowed)
     assert result.summary["entered_weight"] == 200_000  # every photon has the full weight
     assert mcsim.simulate(result.input).summary["tally_hash"] == result.summary["tally_hash"]
+
+
+def test_raw_brightness_of_doubles_is_refused_with_advice_of_its_own(tmp_path):
+    np.ones(27).tofile(tmp_path / "glow.bin")
+    scene = lit([3] * 3, [OPAQUE], {"Type": "glow", "Brightness": "glow.bin"})
+    assert "save it as float32" in refusal(tmp_path, "check", "-f", scene)
 
 
 def ball(media, source, **optode):
@@ -238,6 +283,20 @@ def test_the_sides_of_a_box_that_fills_the_view_are_not_in_it():
     (taken,) = mcsim.simulate(scene).summary["camera"]
     top = np.arcsin(2**2 / (2**2 + 19**2)) / np.pi  # the face's share of the sphere
     assert taken["signal"] == pytest.approx(top, abs=SIGMAS * taken["signal_error"])
+
+
+def test_a_face_on_a_border_of_pixels_shows_in_the_one_that_has_its_tissue():
+    scene = lit([6] * 3, [AIR], {"Type": "glow", "Label": 1}, Camera={"Dir": [0, 0, -1], "NA": 0.7})
+    scene["Shapes"] = [
+        {"Grid": {"Tag": 0, "Size": [6] * 3}},
+        {"Box": {"Tag": 1, "O": [1] * 3, "Size": [4] * 3}},
+    ]
+    result = mcsim.simulate(scene)
+    image, error = result["camera/image"][0], result["camera/image_error"][0]
+    expected = (1 - np.sqrt(1 - 0.7**2)) / 2  # the aperture's share of the sphere
+    noise = result.summary["camera"][0]["signal_error"]
+    assert image[1:5, 1:5].sum() == pytest.approx(expected, abs=SIGMAS * noise)
+    assert np.all(abs(image - image[::-1, ::-1]) <= SIGMAS * np.hypot(error, error[::-1, ::-1]))
 
 
 @pytest.mark.parametrize(

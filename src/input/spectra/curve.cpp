@@ -80,16 +80,25 @@ double number_in(const TextRow& row, std::size_t column) {
     return *number;
 }
 
-/// Whether it has cm, or m as a word of its own. A byte beyond ASCII before that may be a micro sign.
+/// Whether it has cm, or m as a word of its own, or either spelt out. A byte beyond ASCII before an m may be
+/// a micro sign.
 bool names_other_length(const std::string& heading) {
     const auto is_in_word = [](unsigned char letter) { return std::isalpha(letter) != 0 || letter == '_'; };
     const std::string text = " " + heading + " ";
+    const std::string lower = lower_case(text);
+    for (const std::string_view word : {"meter", "metre"}) {
+        for (std::size_t at = lower.find(word); at != std::string::npos; at = lower.find(word, at + 1)) {
+            if (!is_in_word(lower[at - 1]) && (lower[at - 1] & 0x80) == 0) {
+                return true;
+            }
+        }
+    }
     for (std::size_t at = text.find('m'); at != std::string::npos; at = text.find('m', at + 1)) {
         if (!is_in_word(text[at - 1]) && (text[at - 1] & 0x80) == 0 && !is_in_word(text[at + 1])) {
             return true;
         }
     }
-    return lower_case(heading).find("cm") != std::string::npos;
+    return lower.find("cm") != std::string::npos || lower.find("centimet") != std::string::npos;
 }
 
 }  // namespace

@@ -57,7 +57,11 @@ Values PropertyReader::read(const Node& node, double fallback, Kind kind) const 
                 node[key].warn("is ignored: it is for a power law, and this is a table");
             }
         }
-        if (const std::optional curve = read_curve(node, "nm", surroundings, kind != Kind::number)) {
+        const std::optional curve = read_curve(node, "nm", surroundings, kind != Kind::number);
+        if (curve && node["File"] && curve->x.front() <= 0) {  // pandas heads unnamed columns with 0,1
+            node["File"].error(
+                concat("has a line for ", curve->x.front(), " nm; if that is a heading, start it with #"));
+        } else if (curve) {
             interpolate(node, *curve, wavelengths, values);
         }
     } else if (varies) {

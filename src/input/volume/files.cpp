@@ -96,7 +96,7 @@ std::optional<StoredVolume> read_described_volume(const std::filesystem::path& f
 }
 
 StoredVolume read_raw_volume(const std::filesystem::path& file, const GridSize& size, VoxelFormat format,
-                             bool z_fastest) {
+                             bool z_fastest, const char* advice) {
     const VoxelLayout& layout = layout_of(format);
     StoredVolume stored = arrange_axes({layout.element, {size[0], size[1], size[2], layout.components}});
     if (!z_fastest) {
@@ -107,9 +107,10 @@ StoredVolume read_raw_volume(const std::filesystem::path& file, const GridSize& 
     stored.array.owned = read_file(file);
     const std::size_t found = stored.array.owned.size();
     if (found != expected) {
-        throw InputError(concat(in_quotes(file.string()), " has ", found, " bytes, but ", shape_text(size),
-                                " voxels of MediaFormat ", layout.name, " take ", expected, "; ",
-                                size_advice(found, std::size_t{size[0]} * size[1] * size[2])));
+        throw InputError(concat(
+            in_quotes(file.string()), " has ", found, " bytes, but ", shape_text(size),
+            " voxels of MediaFormat ", layout.name, " take ", expected, "; ",
+            advice != nullptr ? advice : size_advice(found, std::size_t{size[0]} * size[1] * size[2])));
     }
     return stored;
 }

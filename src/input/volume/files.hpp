@@ -21,9 +21,10 @@ std::optional<StoredVolume> read_described_volume(const std::filesystem::path& f
                                                   const std::string& dataset,
                                                   const Surroundings& surroundings);
 
-/// A file without a header, which must have exactly the size that `size` and `format` call for.
+/// A file without a header, which must have exactly the size that `size` and `format` call for. If it has
+/// another, the message gives `advice`, or else says which MediaFormat would suit.
 StoredVolume read_raw_volume(const std::filesystem::path& file, const GridSize& size, VoxelFormat format,
-                             bool z_fastest);
+                             bool z_fastest, const char* advice = nullptr);
 
 /// Whether this is the .img of a pair whose NIfTI or Analyze header lies beside it.
 bool has_nifti_header(const std::filesystem::path& file);

@@ -12,7 +12,8 @@ StoredVolume read_values_file(const std::filesystem::path& file, const Surroundi
     if (std::optional stored = read_described_volume(file, "", surroundings)) {
         return std::move(*stored);
     }
-    return read_raw_volume(file, size, VoxelFormat::mua_float, surroundings.z_fastest);
+    return read_raw_volume(file, size, VoxelFormat::mua_float, surroundings.z_fastest,
+                           "save it as float32 without a header, or as .npy");
 }
 
 void require_same_grid(const StoredVolume& stored, const Scene& scene) {

@@ -89,7 +89,8 @@ private:
                              "whole numbers of cells along x, y, z");
             case SourceType::diffuser:
                 require(norm(xyz(source_.param1)) > 0, "End",
-                        "must be the other end of the diffuser, away from Pos");
+                        concat("must be the other end of the diffuser, away from Pos",
+                               index_ > 0 ? "; give a row for each source" : ""));
                 return takes(source_.param2[0] >= 0, "Param2", "a radius of 0 or more");
             case SourceType::line:
             case SourceType::slit:

@@ -91,15 +91,6 @@ void validate_fluorescence(const Scene& scene, Problems& problems) {
     }
 }
 
-bool has_parallel_rays(const Light& light, const Source& source) {
-    using enum SourceType;
-    constexpr std::array spreading{isotropic, cone, arcsine, zgaussian, hyperboloid, line, diffuser, glow};
-    const SourceType type = light.type_of(source);
-    return std::ranges::count(spreading, type) == 0 && light.angle_table.empty() &&
-           source.numerical_aperture == 0 && (source.focal_length == 0 || source.focal_length == INFINITY) &&
-           (type != slit || (source.param2[0] == 0 && source.param2[1] == 0));
-}
-
 void validate_polarisation(const Scene& scene, Problems& problems) {
     const auto refuse = [&](bool applies, const char* what) {
         if (applies) {
@@ -114,7 +105,7 @@ void validate_polarisation(const Scene& scene, Problems& problems) {
                        "is more than fully polarised: Q^2 + U^2 + V^2 must be at most I^2");
     }
     const auto has_one_frame = [&](const Source& source) {
-        return std::abs(source.direction[2]) < 0.1 || has_parallel_rays(scene.light, source);
+        return std::abs(source.direction[2]) < 0.1 || scene.light.has_parallel_rays(source);
     };
     if ((scene.light.stokes[0] != 0 || scene.light.stokes[1] != 0) &&
         !std::ranges::all_of(scene.light.sources, has_one_frame)) {
@@ -122,6 +113,11 @@ void validate_polarisation(const Scene& scene, Problems& problems) {
             "Optode.Source.IQUV",
             "refers to each ray's own meridian frame, as in MCX, and these rays are not parallel: "
             "about the z axis Q is then radial polarisation. For a linear one, aim the beam along x or y");
+    }
+    if (scene.grid.is_turned() && (scene.detects() || scene.traces_stokes())) {
+        problems.warn("Domain.MieScatter",
+                      "the Stokes vectors of detectors and trajectories refer to the grid's own axes, as in "
+                      "MCX, and this volume's frame has others. The camera's refer to its image");
     }
 }
 

@@ -195,8 +195,15 @@ void validate_arrivals(const Scene& scene, Problems& problems) {
                                   : sources > 1    ? concat("source ", number, ": ")
                                                    : "";
         validate_arrival(scene, surveys[i], which, problems);
-        if (!is_undirected(scene.light.type_of(active[i]))) {
-            validate_gap(scene, scene.light.type_of(active[i]), surveys[i], which, problems);
+        const SourceType type = scene.light.type_of(active[i]);
+        if (!is_undirected(type)) {
+            validate_gap(scene, type, surveys[i], which, problems);
+        } else if (surveys[i].outward_share > 0.05 && surveys[i].buried_share > 0) {
+            problems.warn("Optode.Source",
+                          concat(which,
+                                 "lies exactly on the surface, which counts as inside the tissue. For a "
+                                 "diffuser that rests on it, move it out by ",
+                                 scene.grid.mm(contact_gap(scene.grid)), " mm or more"));
         }
     }
 }
