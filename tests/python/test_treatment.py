@@ -79,7 +79,7 @@ def test_the_rings_of_a_tally_go_around_a_diffuser():
     rings = mcsim.simulate(changed(scene, Session={"Tally": {"RingWidth": 2}}))
     radii = np.hypot(*np.meshgrid(voxels["x"] - 6, voxels["y"] - 6))
     expected = [voxels.fluence[0][:, radii // 2 == ring].mean(1) for ring in range(3)]
-    assert rings.fluence[0].T == pytest.approx(np.array(expected), rel=1e-5)
+    assert rings.fluence[0] == pytest.approx(np.transpose(expected), rel=1e-5)
 
 
 def test_voxels_glow_in_proportion_to_their_brightness():
