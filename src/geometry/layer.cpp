@@ -18,6 +18,11 @@ Content Layer::divided(Quadric surface, Content inside, Content outside) {
     if (const int flat = volume.flat_axis(); flat >= 0) {
         surface.square[flat] = surface.axis[flat] = surface.slope[flat] = 0;
     }
+    // Centres on a plane are common, as where they lie at whole mm. Judged a little to one side, they count
+    // for only one of two opposite faces, so a box keeps its volume.
+    if (!is_exact && surface.is_plane()) {
+        surface.constant = surface.at({-1e-4, -0.618e-4, -0.414e-4});
+    }
     const auto [least, most] = surface.range(!is_exact             ? 0
                                              : is_aligned(surface) ? 0.5 - face_tolerance
                                                                    : 0.5 + margin);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numbers>
 
 #include "base/text.hpp"
 #include "input/json/placeholders.hpp"
@@ -42,6 +43,24 @@ void convert_parameters(SourceType type, const OptodeUnits& units, Source& sourc
             convert_edge(units, source.param2);
         }
     }
+}
+
+/// A sector's angles are about the beam in the frame's axes, and become those in the grid's.
+void turn_sector(const OptodeUnits& units, const Grid& grid, Source& source) {
+    double& first = source.param1[2];
+    double& last = source.param1[3];
+    if (first <= 0 && last <= 0) {
+        return;  // a whole turn
+    }
+    const auto [given_across, given_up] = beam_frame(straightened(grid.direction_in_frame(source.direction)));
+    const auto [across, up] = beam_frame(source.direction);
+    const Vec3 zero = units.direction(given_across);
+    const double sense = dot(cross(zero, units.direction(given_up)), cross(across, up)) < 0 ? -1 : 1;
+    const double width = std::abs(last - first);
+    constexpr double turn = 2 * std::numbers::pi;
+    const double start = std::atan2(dot(zero, up), dot(zero, across)) + std::min(sense * first, sense * last);
+    first = start - turn * std::floor(start / turn);
+    last = first + width;
 }
 
 /// The value of a key for each source, by MCX's rule: a flat list is for the first source alone.
@@ -167,6 +186,7 @@ std::vector<Source> read_sources(const Node& node, const std::vector<SourceType>
     const PerSource second(node["Param2"], count);
     const PerSource ends(node["End"], count);
     shared_or_own(unwrapped(node["Type"]), 0, count);
+    const bool is_turned = units.is_in_frame() && scene.grid.is_turned();
     std::vector<Source> sources(positions.size() + glowing);
     for (std::size_t i = 0; i < sources.size(); ++i) {
         Source& source = sources[i];
@@ -187,6 +207,12 @@ std::vector<Source> read_sources(const Node& node, const std::vector<SourceType>
             place_diffuser(ends[i], units, source);
         } else if (type == SourceType::glow) {
             place_glow(node, label, scene, light, source);
+        } else if (is_turned && (type == SourceType::disk || type == SourceType::ring)) {
+            turn_sector(units, scene.grid, source);
+        } else if (is_turned && type == SourceType::pattern3d) {
+            node["Type"].warn(
+                "the cells of pattern3d run from Pos along the grid's own axes, and this volume's "
+                "frame has others");
         }
     }
     return sources;

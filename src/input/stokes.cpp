@@ -22,13 +22,6 @@ Vec3 stokes_numbers(const Node& node) {
                 node.at(3).number() / intensity};
 }
 
-/// A tilt from z that is only rounding, as after Snap or a change of frame, would choose the meridian.
-Vec3 straightened(const Vec3& direction) {
-    return std::hypot(direction[0], direction[1]) < 1e-6 && direction[2] != 0
-               ? Vec3{0, 0, std::copysign(1.0, direction[2])}
-               : direction;
-}
-
 /// `given` refers to the meridian frame of `aim`, which in the grid's axes is `direction`.
 Vec3 in_grid_axes(const Vec3& given, const Vec3& aim, const Vec3& direction, const OptodeUnits& units) {
     const Vec3 from = units.direction(meridian_axis(aim));

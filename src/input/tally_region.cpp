@@ -12,6 +12,27 @@
 namespace mcsim {
 namespace {
 
+/// The least and the greatest index of a box's eight corners, along each axis of the grid.
+std::array<Vec3, 2> index_bounds(const std::vector<double>& box, const OptodeUnits& units, const Grid& grid) {
+    std::array bounds{Vec3{INFINITY, INFINITY, INFINITY}, Vec3{-INFINITY, -INFINITY, -INFINITY}};
+    for (int corner = 0; corner < 8; ++corner) {
+        const Vec3 given{box[corner % 2 * 3], box[1 + corner / 2 % 2 * 3], box[2 + corner / 4 * 3]};
+        const Vec3 index = units.in_voxels() ? given : grid.indices(units.position(given));
+        for (int axis = 0; axis < 3; ++axis) {
+            bounds[0][axis] = std::min(bounds[0][axis], index[axis]);
+            bounds[1][axis] = std::max(bounds[1][axis], index[axis]);
+        }
+    }
+    return bounds;
+}
+
+bool is_oblique(const OptodeUnits& units) {
+    const auto leans = [&](const Vec3& axis) {
+        return std::ranges::max(magnitudes(units.direction(axis))) < 1 - 1e-8;
+    };
+    return leans({1, 0, 0}) || leans({0, 1, 0});
+}
+
 /// In mm, the box has the voxels whose centres it holds.
 void read_tally_box(const Node& node, const Scene& scene, Binning& binning) {
     const Node box = node["Box"];
@@ -20,13 +41,15 @@ void read_tally_box(const Node& node, const Scene& scene, Binning& binning) {
         return;
     }
     const OptodeUnits units = OptodeUnits(scene, 0).within(node);
-    std::array corners{Vec3{numbers[0], numbers[1], numbers[2]}, Vec3{numbers[3], numbers[4], numbers[5]}};
+    const auto [least, most] = index_bounds(numbers, units, scene.grid);
     const auto& size = scene.volume->size;
-    for (Vec3& corner : corners) {
-        corner = units.in_voxels() ? corner : scene.grid.indices(units.position(corner));
+    if (is_oblique(units)) {
+        box.warn(R"(is oblique to the grid in this volume's frame, so the tally is the larger box of voxels )"
+                 R"(around it; for the grid's own axes, give "Unit": "grid-mm")");
     }
     for (int axis = 0; axis < 3; ++axis) {
-        const auto [low, high] = std::minmax(corners[0][axis], corners[1][axis]);
+        const double low = least[axis];
+        const double high = most[axis];
         const auto slice = [&](double index) {
             return static_cast<std::uint32_t>(std::clamp<double>(index, 0, size[axis]));
         };

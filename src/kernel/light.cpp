@@ -36,12 +36,6 @@ Vec3 centre_of(SourceType type, const Source& source) {
     return extended ? source.position + xyz(source.param1) * 0.5 : source.position;
 }
 
-/// MCX's frame for offsets across a beam.
-std::pair<Vec3, Vec3> beam_frame(const Vec3& d) {
-    const bool is_along_z = d[0] * d[0] + d[1] * d[1] < 1e-20;
-    return {meridian_axis(d), is_along_z ? Vec3{0, 1, 0} : unit({-d[1], d[0], 0})};
-}
-
 std::pair<Vec3, Vec3> source_frame(SourceType type, const Source& source) {
     const Vec3 line = unit(xyz(source.param1));
     if (type == SourceType::slit) {

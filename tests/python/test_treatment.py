@@ -68,7 +68,8 @@ def test_a_diffuser_meets_the_wall_of_a_lumen_of_its_own_radius():
 def test_a_diffuser_exactly_on_the_surface_draws_a_warning(tmp_path):
     for depth, warns in ((0, True), (-0.001, False), (0.5, False)):
         source = {"Type": "diffuser", "Pos": [3, 5, depth], "End": [7, 5, depth]}
-        log = run(tmp_path, "check", "-f", lit([10] * 3, [TISSUE | {"n": 1.4}], source)).stderr
+        scene = changed(lit([10] * 3, [TISSUE | {"n": 1.4}], source), Session={"DoMismatch": True})
+        log = run(tmp_path, "check", "-f", scene).stderr
         assert ("lies exactly on the surface" in log) == warns
 
 

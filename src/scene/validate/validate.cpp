@@ -198,12 +198,16 @@ void validate_arrivals(const Scene& scene, Problems& problems) {
         const SourceType type = scene.light.type_of(active[i]);
         if (!is_undirected(type)) {
             validate_gap(scene, type, surveys[i], which, problems);
-        } else if (surveys[i].outward_share > 0.05 && surveys[i].buried_share > 0) {
+        }
+        if (const SourceSurvey& survey = surveys[i]; scene.boundaries.fresnel && survey.buried_share > 0 &&
+                                                     survey.outward_share > 0.05 &&
+                                                     survey.outward_share < 0.999) {
             problems.warn("Optode.Source",
                           concat(which,
-                                 "lies exactly on the surface, which counts as inside the tissue. For a "
-                                 "diffuser that rests on it, move it out by ",
-                                 scene.grid.mm(contact_gap(scene.grid)), " mm or more"));
+                                 "lies exactly on the surface, and here that counts as inside the tissue, so "
+                                 "light that heads outward can be reflected. For a source that rests on it, "
+                                 "move it out by ",
+                                 scene.grid.mm(contact_gap(scene.grid)), " mm"));
         }
     }
 }
