@@ -45,6 +45,14 @@ Vec3 OptodeUnits::direction(const Vec3& value) const {
     return std::abs(norm(turned) - 1) < 1e-14 ? turned : unit(turned);
 }
 
+Vec3 OptodeUnits::given_direction(const Vec3& direction) const {
+    return straightened(turns() ? scene_->grid.direction_in_frame(direction) : direction);
+}
+
+bool OptodeUnits::turns() const {
+    return is_in_frame() && scene_->grid.is_turned();
+}
+
 bool OptodeUnits::mirrors() const {
     return is_in_frame() && scene_->grid.is_mirrored();
 }

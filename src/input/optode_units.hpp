@@ -26,17 +26,22 @@ public:
 
     Unit unit_in_force() const { return unit_; }
     bool in_voxels() const { return unit_ == Unit::voxel; }
-    bool is_in_frame() const { return unit_ == Unit::mm && scene_->grid.frame; }
 
     double length(double value) const;
     Vec3 vector(const Vec3& value) const;
     Vec3 position(const Vec3& value) const;
     /// Of unit length, or zero.
     Vec3 direction(const Vec3& value) const;
+    /// The reverse: a unit vector of the grid in the axes that it was given in, straightened.
+    Vec3 given_direction(const Vec3& direction) const;
+    /// Whether those axes are not the grid's.
+    bool turns() const;
     /// Whether the change turns a right hand into a left.
     bool mirrors() const;
 
 private:
+    bool is_in_frame() const { return unit_ == Unit::mm && scene_->grid.frame; }
+
     const Scene* scene_;
     double origin_;
     Unit unit_;

@@ -15,7 +15,7 @@ Light read_light(const Node& source, const OptodeUnits& units, const Scene& scen
 void read_pattern(const Node& source, const Surroundings& surroundings, Light& light);
 
 /// Source.IQUV, for a light whose sources are known.
-void read_stokes(const Node& node, const OptodeUnits& units, const Grid& grid, Light& light);
+void read_stokes(const Node& node, const OptodeUnits& units, Light& light);
 
 /// Optode.Detector and Optode.Rings.
 void read_detectors(const Node& optode, const OptodeUnits& units, Scene& scene);

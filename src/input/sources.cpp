@@ -46,13 +46,13 @@ void convert_parameters(SourceType type, const OptodeUnits& units, Source& sourc
 }
 
 /// A sector's angles are about the beam in the frame's axes, and become those in the grid's.
-void turn_sector(const OptodeUnits& units, const Grid& grid, Source& source) {
+void turn_sector(const OptodeUnits& units, Source& source) {
     double& first = source.param1[2];
     double& last = source.param1[3];
     if (first <= 0 && last <= 0) {
         return;  // a whole turn
     }
-    const auto [given_across, given_up] = beam_frame(straightened(grid.direction_in_frame(source.direction)));
+    const auto [given_across, given_up] = beam_frame(units.given_direction(source.direction));
     const auto [across, up] = beam_frame(source.direction);
     const Vec3 zero = units.direction(given_across);
     const double sense = dot(cross(zero, units.direction(given_up)), cross(across, up)) < 0 ? -1 : 1;
@@ -186,7 +186,6 @@ std::vector<Source> read_sources(const Node& node, const std::vector<SourceType>
     const PerSource second(node["Param2"], count);
     const PerSource ends(node["End"], count);
     shared_or_own(unwrapped(node["Type"]), 0, count);
-    const bool is_turned = units.is_in_frame() && scene.grid.is_turned();
     std::vector<Source> sources(positions.size() + glowing);
     for (std::size_t i = 0; i < sources.size(); ++i) {
         Source& source = sources[i];
@@ -207,9 +206,9 @@ std::vector<Source> read_sources(const Node& node, const std::vector<SourceType>
             place_diffuser(ends[i], units, source);
         } else if (type == SourceType::glow) {
             place_glow(node, label, scene, light, source);
-        } else if (is_turned && (type == SourceType::disk || type == SourceType::ring)) {
-            turn_sector(units, scene.grid, source);
-        } else if (is_turned && type == SourceType::pattern3d) {
+        } else if ((type == SourceType::disk || type == SourceType::ring) && units.turns()) {
+            turn_sector(units, source);
+        } else if (type == SourceType::pattern3d && units.turns()) {
             node["Type"].warn(
                 "the cells of pattern3d run from Pos along the grid's own axes, and this volume's "
                 "frame has others");
@@ -285,7 +284,7 @@ Light read_light(const Node& source, const OptodeUnits& units, const Scene& scen
         light.frequencies = source["Frequency"].numbers();
     }
     if (scene.polarised) {
-        read_stokes(source["IQUV"], units.within(source), scene.grid, light);
+        read_stokes(source["IQUV"], units.within(source), light);
     }
     return light;
 }

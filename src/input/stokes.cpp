@@ -24,8 +24,8 @@ Vec3 stokes_numbers(const Node& node) {
 
 /// `given` refers to the meridian frame of `aim`, which in the grid's axes is `direction`.
 Vec3 in_grid_axes(const Vec3& given, const Vec3& aim, const Vec3& direction, const OptodeUnits& units) {
-    const Vec3 from = units.direction(meridian_axis(aim));
-    const Vec3 to = meridian_axis(direction);
+    const Vec3 from = units.direction(beam_frame(aim).first);
+    const Vec3 to = beam_frame(direction).first;
     const double twice = 2 * std::atan2(dot(cross(direction, from), to), dot(from, to));
     const double hand = units.mirrors() ? -1 : 1;  // a mirror reverses e2, and so U and V
     const double q = given[0];
@@ -48,18 +48,16 @@ void warn_of_slight_tilt(const Node& node, const Vec3& aim) {
 
 }  // namespace
 
-void read_stokes(const Node& node, const OptodeUnits& units, const Grid& grid, Light& light) {
+void read_stokes(const Node& node, const OptodeUnits& units, Light& light) {
     const Vec3 given = light.stokes = stokes_numbers(node);
-    const bool is_turned = units.is_in_frame() && grid.is_turned();
     bool is_first = true;
     for (Source& source : light.sources) {
         source.direction = straightened(source.direction);
-        const Vec3 aim =
-            is_turned ? straightened(grid.direction_in_frame(source.direction)) : source.direction;
+        const Vec3 aim = units.given_direction(source.direction);
         if ((given[0] != 0 || given[1] != 0) && light.has_parallel_rays(source)) {
             warn_of_slight_tilt(node, aim);
         }
-        const Vec3 own = is_turned ? in_grid_axes(given, aim, source.direction, units) : given;
+        const Vec3 own = units.turns() ? in_grid_axes(given, aim, source.direction, units) : given;
         if (!is_first && norm(own - light.stokes) > 1e-4) {
             node.error(
                 R"(is one for all sources, and in this volume's frame they would each need their own; )"

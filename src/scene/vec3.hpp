@@ -46,15 +46,14 @@ inline Vec3 unit(const Vec3& a) {
 inline Vec3 straightened(const Vec3& d) {
     return std::hypot(d[0], d[1]) < 1e-6 && d[2] != 0 ? Vec3{0, 0, std::copysign(1.0, d[2])} : d;
 }
-/// Across the unit vector `d`, towards a growing angle from +z. Along z itself it is x.
-inline Vec3 meridian_axis(const Vec3& d) {
-    const double sideways = d[0] * d[0] + d[1] * d[1];
-    return sideways < 1e-20 ? Vec3{1, 0, 0} : unit({d[0] * d[2], d[1] * d[2], -sideways});
-}
-/// MCX's frame for offsets across a beam.
+/// MCX's frame for offsets across a beam along the unit vector `d`. The first axis is the meridian's: towards
+/// a growing angle from +z, and x along z itself.
 inline std::pair<Vec3, Vec3> beam_frame(const Vec3& d) {
-    const bool is_along_z = d[0] * d[0] + d[1] * d[1] < 1e-20;
-    return {meridian_axis(d), is_along_z ? Vec3{0, 1, 0} : unit({-d[1], d[0], 0})};
+    const double sideways = d[0] * d[0] + d[1] * d[1];
+    if (sideways < 1e-20) {
+        return {{1, 0, 0}, {0, 1, 0}};
+    }
+    return {unit({d[0] * d[2], d[1] * d[2], -sideways}), unit({-d[1], d[0], 0})};
 }
 template <class Number>
 Vec3 to_vec3(const std::array<Number, 3>& a) {

@@ -86,15 +86,11 @@ bool names_other_length(const std::string& heading) {
     const auto is_in_word = [](unsigned char letter) { return std::isalpha(letter) != 0 || letter == '_'; };
     const std::string text = " " + heading + " ";
     const std::string lower = lower_case(text);
-    for (const std::string_view word : {"meter", "metre"}) {
-        for (std::size_t at = lower.find(word); at != std::string::npos; at = lower.find(word, at + 1)) {
-            if (!is_in_word(lower[at - 1]) && (lower[at - 1] & 0x80) == 0) {
-                return true;
-            }
-        }
-    }
-    for (std::size_t at = text.find('m'); at != std::string::npos; at = text.find('m', at + 1)) {
-        if (!is_in_word(text[at - 1]) && (text[at - 1] & 0x80) == 0 && !is_in_word(text[at + 1])) {
+    for (std::size_t at = lower.find('m'); at != std::string::npos; at = lower.find('m', at + 1)) {
+        const bool starts_word = !is_in_word(text[at - 1]) && (text[at - 1] & 0x80) == 0;
+        const bool is_symbol = text[at] == 'm' && !is_in_word(text[at + 1]);  // M is molar
+        const std::string_view rest = std::string_view(lower).substr(at);
+        if (starts_word && (is_symbol || rest.starts_with("meter") || rest.starts_with("metre"))) {
             return true;
         }
     }

@@ -157,6 +157,19 @@ void validate_gap(const Scene& scene, SourceType type, const SourceSurvey& surve
     }
 }
 
+void validate_contact(const Scene& scene, const SourceSurvey& survey, const std::string& which,
+                      Problems& problems) {
+    if (scene.boundaries.fresnel && survey.buried_share > 0 && survey.outward_share > 0.05 &&
+        survey.outward_share < 0.999) {
+        problems.warn("Optode.Source",
+                      concat(which,
+                             "lies exactly on the surface, and here that counts as inside the tissue, so "
+                             "light that heads outward can be reflected. For a source that rests on it, "
+                             "move it out by ",
+                             scene.grid.mm(contact_gap(scene.grid)), " mm"));
+    }
+}
+
 void validate_arrival(const Scene& scene, const SourceSurvey& survey, const std::string& which,
                       Problems& problems) {
     const auto& size = scene.volume->size;
@@ -199,16 +212,7 @@ void validate_arrivals(const Scene& scene, Problems& problems) {
         if (!is_undirected(type)) {
             validate_gap(scene, type, surveys[i], which, problems);
         }
-        if (const SourceSurvey& survey = surveys[i]; scene.boundaries.fresnel && survey.buried_share > 0 &&
-                                                     survey.outward_share > 0.05 &&
-                                                     survey.outward_share < 0.999) {
-            problems.warn("Optode.Source",
-                          concat(which,
-                                 "lies exactly on the surface, and here that counts as inside the tissue, so "
-                                 "light that heads outward can be reflected. For a source that rests on it, "
-                                 "move it out by ",
-                                 scene.grid.mm(contact_gap(scene.grid)), " mm"));
-        }
+        validate_contact(scene, surveys[i], which, problems);
     }
 }
 
