@@ -37,7 +37,7 @@ FUNCTION bool is_for_hotspot(uint place, Index cell, Addition addition) {
 // A word that wraps carries into the tally.
 FUNCTION void add_to_hotspot(Tally tally, __local uint* hotspot, uint place, Addition addition) {
     __local uint* word = (__local uint*)((__local uchar*)hotspot + (hotspot_offset(place) >> 16));
-    if (atomic_add(word, addition.units) > ~addition.units) {
+    if (carry_of(atomic_add(word, (uint)addition.units), (uint)addition.units) != 0) {
         add_many_units(tally.words, tally.words_per_plane, tally.status, addition.word, 1UL << 32, false);
     }
 }

@@ -70,11 +70,6 @@ FUNCTION void scatter_lanes(const WorkItem* item, Lanes* lanes) {
     }
 }
 
-// Whether a crossing is of the common kind, which vectors can make.
-FUNCTION bool is_plain(const SceneParams* scene, const Track* track) {
-    return (int)!is_late(scene, track) & (int)is_short(track);
-}
-
 // Whether `next_code` would need no read, and `meet_medium` would do nothing.
 FUNCTION bool meets_nothing(const SceneParams* scene, const Track* track) {
     return !VOXEL_OPTICS && !MIXED_LABELS && !CONCENTRATIONS &&
@@ -137,7 +132,7 @@ FUNCTION void finish_crossings(WorkItem* item, Lanes* lanes, Leftovers* left) {
         Photon p = photon_in(lanes, lane);
         p.track.code = next_code(item->world, p.track.code, p.track.voxel);
         open_diary(item, &p);
-        meet_medium(item, &p);
+        meet_medium(item, &p, optics_in_voxel(item->world, p.place.brick_cell));
         close_diary(item, &p);
         put_photon(lanes, lane, p);
         left->waiting |= (uint)(p.track.state != WALKING) << lane;

@@ -31,12 +31,13 @@ FUNCTION SharedDeposit share_of(const WorkItem* item, uint share) {
     return deposit;
 }
 
+// As `add_signed`, for long words.
 FUNCTION void add_share(Tally tally, SharedDeposit share, bool exists) {
-    const Addition addition = small_addition(tally, share.first, fabs(share.value), share.dither);
-    if ((int)exists & (int)(addition.units != 0)) {
-        const int units = share.value < 0.0F ? -(int)addition.units : (int)addition.units;
-        add_many_units(tally.words, tally.words_per_plane, tally.status, addition.word, (ulong)(long)units,
-                       false);
+    if ((int)exists & (int)(share.value != 0.0F)) {
+        const uint plane = plane_for(fabs(share.value));
+        const long units = (long)fma(share.value, scale_of(plane), signed_as(share.dither, share.value));
+        add_many_units(tally.words, tally.words_per_plane, tally.status,
+                       share.first + plane * tally.words_per_plane, (ulong)units, false);
     }
 }
 

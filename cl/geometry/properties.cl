@@ -9,7 +9,12 @@ FUNCTION uint drawn_label(const World* world, Track* track, uint label) {
     return uniform_below(&track->random, 32767) < mix >> 16 ? mix & 0xffff : label;
 }
 
+// Zeros, unless each voxel has its own.
 FUNCTION Optics optics_in_voxel(const World* world, uint cell) {
+    if (!VOXEL_OPTICS) {
+        const Optics none = {0.0F, 0.0F, 0.0F, 0.0F};
+        return none;
+    }
     if (VOXEL_OPTICS == 4) {
         return ((const GLOBAL Optics*)world->voxel_optics)[cell];
     }
@@ -25,8 +30,11 @@ FUNCTION Optics given_optics(const World* world, const Photon* p, uint label) {
                         : medium_optics(world, &p->track, label);
 }
 
-// The properties by which it walks there.
+// The properties by which a track walks, where it is given these.
+FUNCTION Optics as_walked(const SceneParams* scene, const Track* track, Optics given) {
+    return scatters_isotropically(scene, track) ? reduced(given) : given;
+}
+
 FUNCTION Optics optics_of(const World* world, const Photon* p, uint label) {
-    const Optics optics = given_optics(world, p, label);
-    return scatters_isotropically(&world->scene, &p->track) ? reduced(optics) : optics;
+    return as_walked(&world->scene, &p->track, given_optics(world, p, label));
 }

@@ -24,17 +24,31 @@ FUNCTION float face_ahead(float heading) {
 }
 
 // Rounding may leave a photon a hair beyond a face; the absolute value keeps its distance from going
-// negative.
+// negative. One that runs along a face and lies on it is at distance 0.
+#if NVIDIA && !UNEVEN
+// A product that is clamped to [0, 1] gives that 0 without a guard on the heading. The nearest face of a cube
+// is under 2 away, so the distances are halved, which rounds nothing.
+#define FACE_DISTANCE_UNIT 2.0F
+FUNCTION float distance_to_face(float offset, float heading) {
+    float distance;
+    asm("mul.rn.sat.f32 %0, %1, %2;"
+        : "=f"(distance)
+        : "f"(fabs(fma(offset, face_ahead(heading), -0.25F))), "f"(reciprocal(fabs(heading))));
+    return distance;
+}
+#else
+#define FACE_DISTANCE_UNIT 1.0F
 FUNCTION float distance_to_face(float offset, float heading) {
     return fabs(face_ahead(heading) - offset) * reciprocal(fabs(heading) + 1e-30F);
 }
+#endif
 
 FUNCTION Crossing next_crossing(Vector offset, Vector heading) {
     const float x = distance_to_face(offset.x, heading.x);
     const float y = distance_to_face(offset.y, heading.y);
     const float z = distance_to_face(offset.z, heading.z);
     const float nearer = x < y ? x : y;
-    const Crossing crossing = {z < nearer ? z : nearer, x < y, z < nearer, false};
+    const Crossing crossing = {FACE_DISTANCE_UNIT * (z < nearer ? z : nearer), x < y, z < nearer, false};
     return crossing;
 }
 

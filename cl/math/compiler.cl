@@ -60,6 +60,17 @@ APPROXIMATION(hardware_reciprocal, "rcp.approx.ftz.f32", native_recip)
 APPROXIMATION(hardware_root, "sqrt.approx.ftz.f32", native_sqrt)
 APPROXIMATION(hardware_logarithm2, "lg2.approx.ftz.f32", native_log2)
 
+// 1 if the sum wraps, or else 0.
+FUNCTION uint carry_of(uint a, uint b) {
+#if NVIDIA
+    uint carry;
+    asm("{ .reg .u32 sum; add.cc.u32 sum, %1, %2; addc.u32 %0, 0, 0; }" : "=r"(carry) : "r"(a), "r"(b));
+    return carry;
+#else
+    return a > ~b;
+#endif
+}
+
 // NVIDIA's warps fall apart around atomics, and stay apart unless they are told to regroup.
 FUNCTION void regroup(void) {
 #if NVIDIA

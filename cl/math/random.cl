@@ -23,10 +23,13 @@ FUNCTION Random branched_stream(Random parent, uint branch) {
 FUNCTION uint random_bits(Random* random) {
     const uint bits = random->value ^ random->carry;
 #if NVIDIA
-    // The same step, without the moves that its compiler spends on a 64-bit sum.
-    asm("{ .reg .u32 low; mad.lo.cc.u32 low, %0, 4294883355, %1; madc.hi.u32 %1, %0, 4294883355, 0; mov.u32 "
+    // The same step with fewer moves. The 64-bit addend is a pair of registers, and `bits` fills its upper
+    // half for nothing, where a zero would take an instruction.
+    asm("{ .reg .u32 low; mad.lo.cc.u32 low, %0, 4294883355, %1; madc.hi.u32 %1, %0, 4294883355, %2; mov.u32 "
         "%0, low; }"
-        : "+r"(random->value), "+r"(random->carry));
+        : "+r"(random->value), "+r"(random->carry)
+        : "r"(bits));
+    random->carry -= bits;
 #else
     const ulong next = (ulong)random->value * 4294883355U + random->carry;
     random->value = (uint)next;

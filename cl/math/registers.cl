@@ -28,12 +28,17 @@ FUNCTION void hold(uint value) {
 #endif
 }
 
-// The compiler then carries nothing that it worked out from the value past this point.
+// The compiler then has the value worked out by this point, and carries nothing past it that it was made from
+// or that was made from it.
 FUNCTION float afresh(float value) {
 #if NVIDIA
     asm volatile("" : "+f"(value));
 #endif
     return value;
+}
+
+FUNCTION uint afresh_uint(uint value) {
+    return as_uint(afresh(as_float(value)));
 }
 
 // From the end of a struct's last member to its own. Left as it was, each byte would take a register until

@@ -45,7 +45,7 @@ FUNCTION void deposit(WorkItem* item, const Photon* p, uint quantity, float valu
 
 FUNCTION void tally_launch(const WorkItem* item, const Photon* p) {
     const World* world = item->world;
-    count(item, p, COUNT_ENTERED, p->track.weight);
+    count_weight(item, p, COUNT_ENTERED, p->track.weight);
     if (MEDIUM_SUMS) {
         count(item, p, world->scene.medium_counters, p->track.weight);
     }
@@ -134,6 +134,6 @@ FUNCTION bool tally_escape(WorkItem* item, const Photon* p, Exit exit) {
 }
 
 FUNCTION void tally_end(const WorkItem* item, const Photon* p, uint fate) {
-    count(item, p, fate, p->track.weight);
-    count(item, p, COUNT_ABSORBED, p->track.absorbed);
+    count_weight(item, p, fate, p->track.weight);
+    count_weight(item, p, COUNT_ABSORBED, p->track.absorbed);
 }

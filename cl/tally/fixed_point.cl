@@ -15,12 +15,20 @@ FUNCTION float dither_of(Random random) {
     return fraction_of_bits(random.value);
 }
 
-// For 0 <= size < LARGE_VALUE.
+// For 0 <= size < LARGE_VALUE. Each plane takes 16 exponents.
+FUNCTION uint plane_for(float size) {
+    return min((as_uint(LARGE_VALUE) - 1 - as_uint(size)) >> 27, 2U);
+}
+
+// What a value is multiplied by, to be in a plane's units.
+FUNCTION float scale_of(uint plane) {
+    return as_float(as_uint(0x1p24F) + (plane << 27));
+}
+
 FUNCTION Addition small_addition(Tally tally, Index cell, float size, float dither) {
-    // Each plane takes 16 exponents.
-    const uint plane = min((as_uint(LARGE_VALUE) - 1 - as_uint(size)) >> 27, 2U);
+    const uint plane = plane_for(size);
     const Addition addition = {cell + plane * tally.words_per_plane,
-                               (uint)fma(size, as_float(as_uint(0x1p24F) + (plane << 27)), dither)};
+                               (Units)fma(size, scale_of(plane), dither)};
     return addition;
 }
 

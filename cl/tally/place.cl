@@ -49,11 +49,14 @@ FUNCTION void settle_place(const WorkItem* item, Photon* p) {
     }
 }
 
+FUNCTION uint brick_cell_beyond(const SceneParams* scene, const Photon* p, Crossing crossing) {
+    return next_brick_cell(scene, p->place.brick_cell, crossing, crossing_sign(p->track.direction, crossing));
+}
+
 // After a crossing into the next voxel; this is faster than `find_place`.
 FUNCTION void move_place(const SceneParams* scene, Photon* p, Crossing crossing) {
     if (BRICKS) {
-        p->place.brick_cell = next_brick_cell(scene, p->place.brick_cell, crossing,
-                                              crossing_sign(p->track.direction, crossing));
+        p->place.brick_cell = brick_cell_beyond(scene, p, crossing);
     }
     if (HOTSPOT) {
         p->place.hotspot_place += signed_step(p->track.direction, crossing, scene->hotspot_steps[0],
@@ -103,6 +106,19 @@ FUNCTION Index counter_cell(const WorkItem* item, const Photon* p, uint counter)
 
 FUNCTION void count(const WorkItem* item, const Photon* p, uint counter, float value) {
     add(item->scores.counters, counter_cell(item, p, counter), value, dither_of(p->track.random));
+}
+
+// The same for a part of the photon's weight, which in most scenes is known to be under LARGE_VALUE.
+FUNCTION void count_weight(const WorkItem* item, const Photon* p, uint counter, float weight) {
+    const Tally counters = item->scores.counters;
+    if (WEIGHTS_PASS_ONE) {
+        count(item, p, counter, weight);
+    } else {
+        add_units(counters,
+                  small_addition(counters, counter_cell(item, p, counter), fabs(weight),
+                                 dither_of(p->track.random)),
+                  false);
+    }
 }
 
 FUNCTION void count_signed(const WorkItem* item, const Photon* p, uint counter, float value) {

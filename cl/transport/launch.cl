@@ -6,7 +6,8 @@ FUNCTION Entry draw_arriving_ray(WorkItem* item, Photon* p, Ray* ray) {
     const World* world = item->world;
     Entry entry = no_entry();
     float missed = 0.0F;
-    for (uint draws = 1; entry.label == 0 && draws <= MOST_DRAWS; ++draws) {
+    const uint alike = FIXED_RAY ? MOST_DRAWS : 1;  // the draws that each one stands for
+    for (uint draws = 1; entry.label == 0 && draws <= MOST_DRAWS / alike; ++draws) {
         const uint source = MANY_SOURCES ? uniform_below(&p->track.random, world->scene.sources) : 0;
         *ray = draw_ray(world, SOURCE_TYPE, source, &p->track.random);
         if (ray->weight > 0.0F) {
@@ -17,7 +18,7 @@ FUNCTION Entry draw_arriving_ray(WorkItem* item, Photon* p, Ray* ray) {
         item->budget -= draws % 64 == 0 && item->budget > 0 ? 1 : 0;
     }
     if (missed > 0.0F) {
-        on_loss(item, p, COUNT_MISSED, missed);
+        on_loss(item, p, COUNT_MISSED, missed * (float)alike);
     }
     return entry;
 }

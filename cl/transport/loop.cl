@@ -10,6 +10,9 @@ FUNCTION void hold_for_walk(World* world) {
     hold(as_uint(-1.0F / 720));
     world->scene.stride_y = (int)held((uint)world->scene.stride_y);
     world->scene.stride_z = (int)held((uint)world->scene.stride_z);
+    for (int axis = 0; HOTSPOT && axis < 3; ++axis) {
+        world->scene.hotspot_steps[axis] = held(world->scene.hotspot_steps[axis]);
+    }
     world->grid = HELD_POINTER(const GLOBAL Code, world->grid);
 }
 
@@ -27,6 +30,7 @@ FUNCTION void walk_in_lockstep(WorkItem* item, Photon* p, bool repeats_scatterin
     uint rounds = item->launch->rounds;
     KEEP_ROLLED
     do {
+        rounds = afresh_uint(rounds - 1);
         uint steps = p->track.state != WALKING ? 0 : repeats_scattering ? item->launch->scatter_steps : 1;
         KEEP_ROLLED
         while ((int)will_scatter(&p->track) & (int)(steps-- > 0)) {
@@ -41,12 +45,12 @@ FUNCTION void walk_in_lockstep(WorkItem* item, Photon* p, bool repeats_scatterin
         steps = item->launch->crossing_steps;
         KEEP_ROLLED
         do {
-            if ((int)!will_scatter(&p->track) & (int)(p->track.state == WALKING)) {
+            if ((int)!will_scatter(&p->track) & (int)(afresh_uint(p->track.state) == WALKING)) {
                 cross_face(item, p);
             }
             end_crossing_step(item);
         } while (repeats_crossing && --steps > 0);
-    } while (--rounds > 0);
+    } while (rounds > 0);
 }
 
 FUNCTION void walk_alone(WorkItem* item, Photon* p, uint steps) {

@@ -65,11 +65,12 @@ FUNCTION bool survives_roulette(WorkItem* item, Photon* p) {
 }
 
 // Takes on the medium of the voxel or zone entered, unless that is no tissue, may reflect or has surfaces of
-// its own: then it gives false.
-FUNCTION bool passes_freely(const WorkItem* item, Photon* p) {
+// its own: then it gives false. `in_voxel` is that voxel's `optics_in_voxel`.
+FUNCTION bool passes_freely(const WorkItem* item, Photon* p, Optics in_voxel) {
     const World* world = item->world;
     const SceneParams* scene = &world->scene;
-    uint label = code_is_label(scene, p->track.code) ? p->track.code : p->track.label;
+    const uint code = afresh_uint(p->track.code);
+    uint label = code_is_label(scene, code) ? code : p->track.label;
     if (is_cut(scene, label)) {
         const Cut cut = cut_of(world, label);
         const int zone = zone_at(cut, height_ahead(cut, &p->track));
@@ -82,7 +83,8 @@ FUNCTION bool passes_freely(const WorkItem* item, Photon* p) {
     if (!is_tissue(scene, label) || MIXED_LABELS) {
         return false;
     }
-    const Optics optics = optics_of(world, p, label);
+    const Optics optics =
+        as_walked(scene, &p->track, VOXEL_OPTICS ? in_voxel : medium_optics(world, &p->track, label));
     const bool free = optics.n == p->track.optics.n || !scene->fresnel;
     if (free) {
         change_medium(item, p, label, optics);
@@ -91,40 +93,68 @@ FUNCTION bool passes_freely(const WorkItem* item, Photon* p) {
 }
 
 // On entering a voxel: roulette, and then its medium if the code says that it may be another.
-FUNCTION void meet_medium(WorkItem* item, Photon* p) {
+FUNCTION void meet_medium(WorkItem* item, Photon* p, Optics in_voxel) {
     const uint code = p->track.code;
     const bool may_differ = VOXEL_OPTICS || MIXED_LABELS ||
                             ((int)code_is_label(&item->world->scene, code) & (int)(code != p->track.label));
     renew_absorption(item->world, &p->track);
     if (!survives_roulette(item, p)) {
         p->track.state = KILLED;
-    } else if (may_differ && !passes_freely(item, p)) {
+    } else if (may_differ && !passes_freely(item, p, in_voxel)) {
         p->track.state = AT_BOUNDARY;
     }
 }
 
-FUNCTION void cross_face(WorkItem* item, Photon* p) {
-    const SceneParams* scene = &item->world->scene;
-    Track* track = &p->track;
-    const bool scattered = track->path > 0.0F;
-    if (FLUORESCENT) {
-        excite(item->world, track, crossing_ahead(track).distance);
-    }
-    const Crossing crossing = reach_face(scene, track);
-    // Read early: the segment's arithmetic covers the wait.
-    track->code = next_code(item->world, track->code, track->voxel + track->voxel_change);
-    if (is_late(scene, track)) {
-        track->state = EXPIRING;
-        return;
-    }
-    track->time = time_now(track);
+// Whether a track that has reached a face makes a crossing of the common kind.
+FUNCTION bool is_plain(const SceneParams* scene, const Track* track) {
+    return (int)!is_late(scene, track) & (int)is_short(track);
+}
+
+// A GPU gives plain crossings a branch of their own, which spares them the moves that joining the others
+// costs. But where every crossing waits for memory, a warp that took both branches would wait twice.
+#define PLAIN_APART (LOCKSTEP && !VOXEL_OPTICS && !MIXED_LABELS)
+
+// What `pass_face` needs to know of the step that reached the face.
+typedef struct {
+    Crossing crossing;
+    bool scattered;  // in the voxel behind
+    Optics beyond;   // `optics_in_voxel` of the voxel ahead
+} Approach;
+
+// For a photon that is on a face, and not late.
+FUNCTION void pass_face(WorkItem* item, Photon* p, Approach approach, bool known_plain) {
+    p->track.time = time_now(&p->track);
     // Both branches do the same, but the first is compiled without the rare cases.
-    if (is_short(track)) {
+    if (known_plain || (!PLAIN_APART && is_short(&p->track))) {
         end_segment(item, p, true);
     } else {
         end_segment(item, p, false);
     }
-    enter_voxel(item->world, p, crossing);
-    look_at_window(item->world, p, scattered);
-    meet_medium(item, p);
+    enter_voxel(item->world, p, approach.crossing);
+    look_at_window(item->world, p, approach.scattered);
+    meet_medium(item, p, approach.beyond);
+}
+
+FUNCTION void cross_face(WorkItem* item, Photon* p) {
+    const World* world = item->world;
+    const SceneParams* scene = &world->scene;
+    Track* track = &p->track;
+    Approach approach;
+    approach.scattered = track->path > 0.0F;
+    if (FLUORESCENT) {
+        excite(world, track, crossing_ahead(track).distance);
+    }
+    approach.crossing = reach_face(scene, track);
+    track->path = afresh(track->path);
+    // Both are read early and together: the segment's arithmetic covers some of the wait.
+    track->code = next_code(world, track->code, track->voxel + track->voxel_change);
+    approach.beyond = optics_in_voxel(world, brick_cell_beyond(scene, p, approach.crossing));
+    approach.beyond.mua = afresh(approach.beyond.mua);
+    if (PLAIN_APART && is_plain(scene, track)) {
+        pass_face(item, p, approach, true);
+    } else if (is_late(scene, track)) {
+        track->state = EXPIRING;
+    } else {
+        pass_face(item, p, approach, false);
+    }
 }

@@ -54,14 +54,6 @@ bool has_one_ray(const SceneFeatures& features) {
     return features.source_type == kernel::SOURCE_PENCIL && features.aimed == 0 && features.many_sources == 0;
 }
 
-/// Gathering, the search among a voxel's surfaces, and the state of polarised or exciting light gain more
-/// from registers than from work-items.
-std::size_t work_items_on_gpu(const KernelScene& scene, std::uint32_t gathered) {
-    return gathered > 0 || scene.scene.polarised || scene.scene.excitation ? 768
-           : scene.features().cut_trees != 0                               ? 896
-                                                                           : 1024;
-}
-
 /// NVIDIA's GPUs from Maxwell on, which add in local memory without a lock. Others' were not measured.
 bool can_hold_hotspot(const DeviceInfo& device) {
     return is_recent_nvidia(device) && device.local_memory > HOTSPOT_CELLS(false) * sizeof(std::uint32_t) &&
@@ -86,6 +78,21 @@ bool has_narrow_beam(const KernelScene& scene) {
     return width <= 0.5F * HOTSPOT_WIDTH(true) && source.glow_voxels <= 64;
 }
 
+bool wants_hotspot(const KernelScene& scene, const DeviceInfo& device, bool bricks) {
+    return can_hold_hotspot(device) && gains_from_hotspot(scene) && (!bricks || has_narrow_beam(scene));
+}
+
+/// More work-items hide more waiting, but each has fewer registers. Gathering and the search among a voxel's
+/// surfaces need some more, and yet more with any further state. A small hotspot's groups do not divide 896.
+std::size_t work_items_on_gpu(const KernelScene& scene, bool gathers, bool hotspot) {
+    const SceneFeatures features = scene.features();
+    const bool has_more_state = features.cuts != 0 || features.uneven != 0 || features.guided != 0;
+    if (scene.scene.polarised || scene.scene.excitation || (gathers && (has_more_state || hotspot))) {
+        return 768;
+    }
+    return gathers || features.cut_trees != 0 ? 896 : 1024;
+}
+
 }  // namespace
 
 KernelForm::KernelForm(const KernelScene& scene, const DeviceInfo& device, bool may_interleave)
@@ -95,8 +102,9 @@ KernelForm::KernelForm(const KernelScene& scene, const DeviceInfo& device, bool 
       lanes(lanes_for(scene, device)),
       one_pass(suits_one_pass(scene, device)),
       fixed_ray(!device.is_cpu() && has_one_ray(scene.features())),
-      work_items_per_unit(device.is_cpu() ? 1 : work_items_on_gpu(scene, gathered)),
-      suits_hotspot(work_items_per_unit % HOTSPOT_GROUP(bricks) == 0 && can_hold_hotspot(device) &&
-                    gains_from_hotspot(scene) && (!bricks || has_narrow_beam(scene))) {}
+      work_items_per_unit(
+          device.is_cpu() ? 1 : work_items_on_gpu(scene, gathered > 0, wants_hotspot(scene, device, bricks))),
+      suits_hotspot(work_items_per_unit % HOTSPOT_GROUP(bricks) == 0 &&
+                    wants_hotspot(scene, device, bricks)) {}
 
 }  // namespace mcsim

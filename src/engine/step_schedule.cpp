@@ -13,7 +13,7 @@ namespace {
 constexpr double plain_scatter_cost = 70;
 constexpr double polarised_scatter_cost = 250;
 constexpr double crossing_cost = 130;
-constexpr double service_cost = 280;
+constexpr double plain_service_cost = 280;
 constexpr std::uint32_t most_repeats = 12;
 
 // The steps that a work-item may take before its device is measured. On a GPU, which may have a watchdog,
@@ -75,16 +75,17 @@ std::uint32_t steps_between_services(const kernel::LaunchParams& launch) {
 
 }  // namespace
 
-StepSchedule::StepSchedule(bool lockstep, double scattering_share, bool polarised)
+StepSchedule::StepSchedule(bool lockstep, double scattering_share, StepBurdens burdens)
     : lockstep_(lockstep),
-      scatter_cost_(polarised ? polarised_scatter_cost : plain_scatter_cost),
+      scatter_cost_(burdens.polarised ? polarised_scatter_cost : plain_scatter_cost),
+      service_cost_(plain_service_cost * (burdens.searches ? 2 : 1) * (burdens.awaits_carries ? 2 : 1)),
       scattering_share_(std::clamp(scattering_share, 0.01, 0.99)),
       step_budget_(lockstep ? first_gpu_steps : first_cpu_steps) {}
 
 void StepSchedule::apply(kernel::LaunchParams& launch) const {
     const StepMix round = cheapest_round(scattering_share_, scatter_cost_);
     // The interval that balances the cost of services against the time spent waiting for them.
-    const double rounds = std::sqrt(2 * service_cost / round.cost(scatter_cost_) * steps_per_service_ /
+    const double rounds = std::sqrt(2 * service_cost_ / round.cost(scatter_cost_) * steps_per_service_ /
                                     round.steps(scattering_share_));
     launch.scatter_steps = round.scatter_steps;
     launch.crossing_steps = round.crossing_steps;
@@ -113,12 +114,17 @@ void StepSchedule::learn(const kernel::LaunchParams& launch, const kernel::Statu
     const double walking = status.states[WALKING];
     const double waiting = status.states[AT_BOUNDARY] + status.states[EXPIRING] + status.states[KILLED] +
                            status.states[OFF_WINDOW] + status.states[NEAR_SURFACE];
-    if (launch.finish == 0 && walking > 1000) {
-        const StepMix round{launch.scatter_steps, launch.crossing_steps};
-        scattering_share_ = scattering_chance(round, status.will_scatter / walking);
-        steps_per_service_ =
-            launch.rounds * round.steps(scattering_share_) / std::log1p((waiting + 1) / walking);
+    constexpr double least_sample = 1000;
+    if (launch.finish != 0 || walking + waiting <= least_sample) {
+        return;
     }
+    // Where photons are short-lived hardly any still walk, and that is what must be learnt.
+    const StepMix round{launch.scatter_steps, launch.crossing_steps};
+    if (walking > least_sample) {
+        scattering_share_ = scattering_chance(round, status.will_scatter / walking);
+    }
+    steps_per_service_ =
+        launch.rounds * round.steps(scattering_share_) / std::log1p((waiting + 1) / (walking + 1));
 }
 
 }  // namespace mcsim

@@ -8,10 +8,20 @@
 #include "engine/later_passes.hpp"
 
 namespace mcsim {
+namespace {
+
+StepBurdens burdens_of(const DeviceScene& device) {
+    const Scene& scene = device.scene->scene;
+    return {.polarised = scene.polarised,
+            .searches = !device.plan.form.fixed_ray || scene.volume->cuts != nullptr,
+            .awaits_carries = !device.plan.long_words};
+}
+
+}  // namespace
 
 Worker::Worker(Device& device, const std::shared_ptr<const KernelScene>& scene, bool portable)
     : device_(device, scene, portable),
-      schedule_(device_.lockstep, device_.scene->scattering_share, device_.scene->scene.polarised),
+      schedule_(device_.lockstep, device_.scene->scattering_share, burdens_of(device_)),
       tallies_(device_.scene->scene) {}
 
 double Worker::kernel_rate() const {
