@@ -28,7 +28,7 @@ FUNCTION float scale_of(uint plane) {
 FUNCTION Addition small_addition(Tally tally, Index cell, float size, float dither) {
     const uint plane = plane_for(size);
     const Addition addition = {cell + plane * tally.words_per_plane,
-                               (Units)fma(size, scale_of(plane), dither)};
+                               (Word)fma(size, scale_of(plane), dither)};
     return addition;
 }
 

@@ -26,17 +26,10 @@ typedef struct {
     GLOBAL Status* status;
 } Tally;
 
-// Under 2^32. Unless it must wait in local memory, it is rounded straight to the size of a word.
-#if GATHERS
-typedef uint Units;
-#else
-typedef Word Units;
-#endif
-
 // A value, rounded and ready to be added to one word.
 typedef struct {
     Index word;
-    Units units;
+    Word units;  // under 2^32
 } Addition;
 
 #if LONG_WORDS
